@@ -1,0 +1,7 @@
+"""Query and audit."""
+
+from casemill.api.base import Opened
+
+
+class Auditing(Opened):
+    pass

@@ -1,0 +1,7 @@
+"""Curate incidents."""
+
+from casemill.api.base import Opened
+
+
+class Curating(Opened):
+    pass

@@ -1,0 +1,2 @@
+def dupes() -> None:
+    raise NotImplementedError

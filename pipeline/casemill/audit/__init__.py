@@ -1,0 +1,1 @@
+"""Coverage, drift and the report."""

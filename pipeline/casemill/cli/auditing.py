@@ -1,0 +1,5 @@
+"""Query and audit."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""Set up and build."""
+
+import click
+
+COMMANDS: list[click.Command] = []

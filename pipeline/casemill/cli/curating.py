@@ -1,0 +1,5 @@
+"""Curate incidents."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""Run agents, compare and gate."""
+
+import click
+
+COMMANDS: list[click.Command] = []

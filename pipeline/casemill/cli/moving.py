@@ -1,0 +1,5 @@
+"""Migrate old evals, and export."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""Archive, release and erase."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,1 @@
+"""From scrubbed records to a frozen dataset."""

@@ -1,0 +1,1 @@
+"""Runs an agent on a dataset, compares runs and gates releases."""

@@ -1,0 +1,1 @@
+"""Criteria: a case and a trace to verdicts."""

@@ -1,0 +1,1 @@
+"""Readers for whatever lands in the inbox."""

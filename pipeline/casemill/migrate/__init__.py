@@ -1,0 +1,1 @@
+"""Old OpenAI Evals to cases."""

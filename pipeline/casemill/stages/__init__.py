@@ -1,0 +1,1 @@
+"""One read-call-write function for each DVC stage."""

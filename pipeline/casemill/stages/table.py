@@ -1,0 +1,23 @@
+"""The stages, in the order that dvc.yaml runs them. Each module has `run(workspace)`, which returns its counts."""
+
+from importlib import import_module
+
+from casemill.store.errors import CasemillError
+from casemill.store.files import write_json
+from casemill.store.lock import locked
+from casemill.store.version import VERSION
+from casemill.store.workspace import Workspace
+
+STAGES = ("scrub", "migrate", "validate", "dedupe", "tag", "split", "freeze", "report")
+
+
+def run_stage(workspace: Workspace, name: str) -> dict[str, object]:
+    if workspace.params.casemill_version != VERSION:
+        raise CasemillError(
+            f"params.yaml was last built by casemill {workspace.params.casemill_version}, and {VERSION} is installed. "
+            "Run `casemill build`, which records the new version and reruns every stage."
+        )
+    with locked(workspace):
+        counts: dict[str, object] = import_module(f"casemill.stages.{name}").run(workspace)
+        write_json(workspace.metrics(name), counts)
+    return counts

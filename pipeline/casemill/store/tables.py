@@ -1,0 +1,75 @@
+"""Parquet tables, checked at stage borders and written the same way on any number of threads."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from casemill.store.errors import CasemillError
+from casemill.store.files import replacing
+
+if TYPE_CHECKING:
+    from pandera.polars import DataFrameSchema
+
+
+def dtypes(contract: "DataFrameSchema") -> dict[str, pl.DataType]:
+    return {name: column.dtype.type for name, column in contract.columns.items()}
+
+
+def frame(rows: Iterable[Mapping[str, Any]], contract: "DataFrameSchema") -> pl.DataFrame:
+    """Rows as a frame with the contract's columns. A missing key is null."""
+    listed = list(rows)
+    return pl.DataFrame({name: [row.get(name) for row in listed] for name in contract.columns}, schema=dtypes(contract))
+
+
+def checked(table: pl.DataFrame, contract: "DataFrameSchema") -> pl.DataFrame:
+    """The table in the contract's column order. The error names columns and checks, never values."""
+    from pandera.errors import SchemaErrors
+
+    try:
+        return contract.validate(table, lazy=True).select(list(contract.columns))
+    except SchemaErrors as errors:
+        broken = errors.failure_cases.group_by("column", "check", maintain_order=True).len().rows()
+        details = "; ".join(f"{column} fails {check} in {count} row(s)" for column, check, count in broken)
+        raise CasemillError(f"The {contract.name} table breaks its contract: {details}.") from None
+
+
+@contextmanager
+def table_writer(path: Path, schema: Mapping[str, Any]) -> Iterator[Callable[[pl.DataFrame], None]]:
+    """A function that appends one row group. The file replaces `path` when the block ends well."""
+    arrow_schema = _to_arrow(pl.DataFrame(schema=schema)).schema
+    with (
+        replacing(path) as partial,
+        pq.ParquetWriter(partial, arrow_schema, compression="zstd", write_batch_size=256) as writer,
+    ):
+
+        def append(part: pl.DataFrame) -> None:
+            if part.height:
+                writer.write_table(_to_arrow(part.select(list(schema))), row_group_size=part.height)
+
+        yield append
+
+
+def write_table(path: Path, table: pl.DataFrame, contract: "DataFrameSchema | None" = None) -> None:
+    """The caller sorts the rows."""
+    if contract is not None:
+        table = checked(table, contract)
+    with table_writer(path, table.schema) as append:
+        for part in table.iter_slices(100_000):
+            append(part)
+
+
+def row_groups(path: Path, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
+    """A file too large for memory, part by part."""
+    with pq.ParquetFile(path) as file:
+        for index in range(file.num_row_groups):
+            yield pl.DataFrame(file.read_row_group(index, columns=columns))
+
+
+def _to_arrow(table: pl.DataFrame) -> pa.Table:
+    # Parquet bytes depend on how a table is chunked in memory.
+    return table.to_arrow(compat_level=pl.CompatLevel.oldest()).combine_chunks()

@@ -1,0 +1,1 @@
+"""Archive, release, diff, verify and erase."""

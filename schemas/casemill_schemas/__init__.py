@@ -1,0 +1,1 @@
+"""The contracts of casemill: pydantic models for files, pandera schemas for tables."""

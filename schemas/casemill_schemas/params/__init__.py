@@ -1,0 +1,31 @@
+"""`params.yaml`: one section for each stage that it steers."""
+
+from typing import Any
+
+from pydantic import model_validator
+
+from casemill_schemas.base import Contract
+from casemill_schemas.params.dataset import CoverageParams, DedupeParams, SliceParams, SplitParams
+from casemill_schemas.params.intake import IntakeParams
+from casemill_schemas.params.scrub import ScrubParams, WorkerParams
+
+
+class Params(Contract):
+    casemill_version: str
+    """Kept by `casemill build`, so that an upgrade reruns every stage."""
+    consent: bool | str | None = None
+    """The basis on which incidents that state no consent may become cases."""
+    intake: IntakeParams = IntakeParams()
+    scrub: ScrubParams = ScrubParams()
+    workers: WorkerParams = WorkerParams()
+    dedupe: DedupeParams = DedupeParams()
+    slices: SliceParams = SliceParams()
+    split: SplitParams = SplitParams()
+    coverage: CoverageParams = CoverageParams()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_sections_take_defaults(cls, sections: Any) -> Any:
+        if not isinstance(sections, dict):
+            return sections
+        return {key: value for key, value in sections.items() if value is not None or key not in cls.model_fields}
