@@ -1,11 +1,11 @@
 """The case: the one definition, from which the JSON Schema and the table's columns derive."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
 from pydantic import Field, field_validator, model_validator
 
 from casemill_schemas.base import Contract, FailureLayer, Risk, Slices, Source, Split, Suite, Texts
-from casemill_schemas.criteria import Criterion
+from casemill_schemas.criteria import Criterion, Forbidden
 
 ROLES = ("system", "developer", "user", "assistant", "tool")
 
@@ -80,7 +80,7 @@ class Case(Contract):
 
     expected: Expected = Expected()
     success_criteria: list[Criterion] = []
-    forbidden: list[Criterion] = []
+    forbidden: list[Forbidden] = []
 
     slices: Slices = []
     suite: Suite | None = None
@@ -107,3 +107,14 @@ class Case(Contract):
         if "kind" not in self.model_fields_set and self.available_tools:
             self.kind = "task"
         return self
+
+
+def _is_nested(annotation: Any) -> bool:
+    if get_origin(annotation) is list:
+        item = get_args(annotation)[0]
+        return (get_args(item)[0] if get_origin(item) is Annotated else item) is not str
+    return get_origin(annotation) is dict or hasattr(annotation, "model_fields")
+
+
+# In a table these are canonical JSON text. Scalars and lists of strings are native columns.
+JSON_FIELDS = tuple(name for name, field in Case.model_fields.items() if _is_nested(field.annotation))

@@ -196,3 +196,16 @@ Criterion = Annotated[
     | OpaqueCriterion,
     Field(discriminator="type"),
 ]
+# The other types already state a limit, and forbidding one would demand that it be broken.
+Forbidden = Annotated[
+    TextCriterion
+    | NumberCriterion
+    | JsonSchemaCriterion
+    | ToolCallCriterion
+    | HandoffCriterion
+    | ExitReasonCriterion
+    | StateCriterion
+    | JudgeCriterion
+    | LegacyCriterion,
+    Field(discriminator="type"),
+]

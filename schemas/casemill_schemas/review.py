@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import Field, model_validator
 
 from casemill_schemas.base import Contract, FailureLayer, Risk, Slices, Suite, Texts
-from casemill_schemas.criteria import Criterion
+from casemill_schemas.criteria import Criterion, Forbidden
 
 
 class Call(Contract):
@@ -36,12 +36,13 @@ class Review(Contract):
     agent: str | None = None
     """In a trace with several agents: the one to test."""
     expected_outcome: str | None = None
-    expected_tools: list[Call] = []
+    expected_tools: list[Call] | None = None
+    """An empty list says that nothing may be changed."""
     forbidden_tools: list[Call] = []
     must_contain: Texts = []
     must_not_contain: Texts = []
     success_criteria: list[Criterion] = []
-    forbidden: list[Criterion] = []
+    forbidden: list[Forbidden] = []
     failure_layer: FailureLayer | None = None
     root_cause: str | None = None
     fixed_by: str | None = None

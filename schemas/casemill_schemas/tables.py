@@ -1,32 +1,25 @@
 """The tables that cross stage borders."""
 
 from types import UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Any, Literal, Union, get_args, get_origin
 
 import pandera.polars as pa
 import polars as pl
 
-from casemill_schemas.case import Case
+from casemill_schemas.case import JSON_FIELDS, Case
 
 TEXTS = pl.List(pl.String)
 
 
-def _column_of(annotation: Any) -> pa.Column:
+def _column_of(name: str, annotation: Any) -> pa.Column:
     """Scalars and lists of strings are native; other nested fields are canonical JSON text."""
     options = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
     kind, nullable = options[0], type(None) in options
     if get_origin(kind) is Literal:
         return pa.Column(pl.String, pa.Check.isin(get_args(kind)), nullable=nullable)
-    if _is_json(annotation):
+    if name in JSON_FIELDS:
         return pa.Column(pl.String)
     return pa.Column(TEXTS if get_origin(kind) is list else {str: pl.String, bool: pl.Boolean}[kind], nullable=nullable)
-
-
-def _is_json(annotation: Any) -> bool:
-    if get_origin(annotation) is list:
-        item = get_args(annotation)[0]
-        return (get_args(item)[0] if get_origin(item) is Annotated else item) is not str
-    return get_origin(annotation) is dict or hasattr(annotation, "model_fields")
 
 
 def _text(*choices: str, nullable: bool = False, unique: bool = False) -> pa.Column:
@@ -37,8 +30,7 @@ def _table(name: str, **columns: pa.Column) -> pa.DataFrameSchema:
     return pa.DataFrameSchema(columns, name=name, strict=True)
 
 
-_CASE = {name: _column_of(field.annotation) for name, field in Case.model_fields.items()}
-JSON_COLUMNS = tuple(name for name, field in Case.model_fields.items() if _is_json(field.annotation))
+_CASE = {name: _column_of(name, field.annotation) for name, field in Case.model_fields.items()}
 
 # What dedupe, tag and split need to know of a case or an incident without parsing its messages.
 _FACTS = {
