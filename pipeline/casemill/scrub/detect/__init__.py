@@ -1,0 +1,1 @@
+"""Finds personal identifiers and secrets in plain text."""

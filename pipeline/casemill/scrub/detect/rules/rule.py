@@ -1,0 +1,55 @@
+"""A pattern for one kind of identifier, and how many of them run over many texts."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from casemill.scrub.detect.spans import SURE, Span
+
+Match = re.Match[str]
+
+_ASSERTION = re.compile(r"\(\?<?[=!](?:\\.|\[(?:\\.|[^]\\])*]|[^()\\[])*\)|(\\[^b])|\\b")
+_ASCII_CLASSES = {r"\d": "[0-9]", r"\w": "[0-9A-Za-z_]", r"\s": r"[\t-\r ]"}
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`pattern` must suit both Python and Rust, apart from look-arounds, which may not hold groups.
+
+    Its group `value`, or else its whole match, is the identifier. Classes and word boundaries are ASCII, so that they
+    work beside Chinese. Repeats are bounded or anchored, which keeps the time linear.
+    """
+
+    type: str
+    pattern: str
+    judge: Callable[[Match], float] = lambda _: SURE
+    """The score of a match, or 0 to drop it."""
+    hard: bool = False
+    """Whether a match that is judged certain is a hard identifier."""
+
+    @cached_property
+    def sieve(self) -> str:
+        """The pattern without its assertions. It matches wherever the pattern does, and Polars runs it far faster."""
+        return _ASSERTION.sub(lambda found: _ASCII_CLASSES.get(found[1], found[1] or ""), self.pattern)
+
+    @cached_property
+    def _compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern, re.ASCII)
+
+    def find(self, text: str) -> Iterator[Span]:
+        group = self._compiled.groupindex.get("value", 0)
+        for match in self._compiled.finditer(text):
+            if score := self.judge(match):
+                yield Span(*match.span(group), self.type, score)
+
+
+def apply_rules(rules: Sequence[Rule], texts: pl.Series) -> Iterator[tuple[int, Span]]:
+    """Each find in folded texts, with the number of its text."""
+    for rule in rules:
+        rows = texts.str.contains(rule.sieve).arg_true()
+        for row, text in zip(rows.to_list(), texts.gather(rows).to_list(), strict=True):
+            for span in rule.find(text):
+                yield row, span
