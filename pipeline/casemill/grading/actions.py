@@ -84,7 +84,7 @@ def unexpected_writes(criterion: WritesCriterion, expected: Iterable[Criterion],
     wanted = sorted(
         (each for each in expected if isinstance(each, ToolCallCriterion)), key=lambda each: -len(each.arguments)
     )
-    room = [each.least if each.max is None else each.max for each in wanted]
+    room = [max(each.least, 1) if each.max is None else each.max for each in wanted]
     for call in trace.calls:
         if call.name in criterion.tools and not call.failed:
             taker = next((index for index, each in enumerate(wanted) if room[index] and meets(call, each)), None)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -82,10 +83,14 @@ def load(path: Path, model: type[Model], name: str) -> Model:
     documents = [each for each in read_documents(path, name) if each.value is not None] or [Document({})]
     if len(documents) > 1:
         raise CasemillError(f"{name}, line {documents[1].line()}: a second YAML document. Remove the `---`.")
+    return validated(documents[0], model, name)
+
+
+def validated(document: Document, model: type[Model], name: str) -> Model:
     try:
-        return model.model_validate(documents[0].value)
+        return model.model_validate(document.value)
     except ValidationError as error:
-        problems = (f"{name}, line {documents[0].line(each['loc'])}: {explain(each, model)}" for each in error.errors())
+        problems = (f"{name}, line {document.line(each['loc'])}: {explain(each, model)}" for each in error.errors())
         raise CasemillError("\n".join(problems)) from None
 
 
@@ -98,6 +103,7 @@ def explain(problem: ErrorDetails, model: type[BaseModel]) -> str:
     return f"{where}: {message}." if where else f"{message}."
 
 
+@cache
 def _keys_of(model: type[BaseModel]) -> set[str]:
     schema = model.model_json_schema()
     return {key for part in (schema, *schema.get("$defs", {}).values()) for key in part.get("properties", {})}

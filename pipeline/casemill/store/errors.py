@@ -16,9 +16,9 @@ class CheckFailed(CasemillError):
     exit_status = 1
 
 
-def suggest(name: str, known: Iterable[str]) -> str:
+def suggest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """A sentence that offers the nearest known name, or lists some."""
     names = sorted(known)
-    if close := get_close_matches(name, names, n=1):
+    if close := get_close_matches(name, names, n=1, cutoff=cutoff):
         return f"Did you mean {close[0]}?"
     return f"Known: {', '.join(names[:30]) or 'none'}{', …' if len(names) > 30 else ''}."

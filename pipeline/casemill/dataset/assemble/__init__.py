@@ -1,0 +1,1 @@
+"""An incident and its reviews to a case."""

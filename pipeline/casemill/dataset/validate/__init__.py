@@ -1,0 +1,1 @@
+"""Every source of cases to checked candidates, holds and rejects."""
