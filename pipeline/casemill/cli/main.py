@@ -38,8 +38,9 @@ class _Casemill(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in SECTIONS.items():
-            with formatter.section(title):
-                formatter.write_dl([(str(each.name), each.get_short_help_str(70)) for each in commands])
+            if rows := [(str(each.name), each.get_short_help_str(90)) for each in commands if not each.hidden]:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
 
 
 @click.group(

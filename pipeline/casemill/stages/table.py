@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from casemill.store.errors import CasemillError
+from casemill.store.errors import CasemillError, suggest
 from casemill.store.files import write_json
 from casemill.store.lock import locked
 from casemill.store.version import VERSION
@@ -12,6 +12,8 @@ STAGES = ("scrub", "migrate", "validate", "dedupe", "tag", "split", "freeze", "r
 
 
 def run_stage(workspace: Workspace, name: str) -> dict[str, object]:
+    if name not in STAGES:
+        raise CasemillError(f"There is no stage called {name}. {suggest(name, STAGES)}")
     if workspace.params.casemill_version != VERSION:
         raise CasemillError(
             f"params.yaml was last built by casemill {workspace.params.casemill_version}, and {VERSION} is installed. "

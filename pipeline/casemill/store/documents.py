@@ -1,7 +1,7 @@
 """YAML files that people write, checked against their contract."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from casemill.store.errors import CasemillError, suggest
+from casemill.store.files import replacing
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -111,3 +112,18 @@ def _keys_of(model: type[BaseModel]) -> set[str]:
 
 def to_yaml(value: Any) -> str:
     return yaml.safe_dump(value, allow_unicode=True, sort_keys=False, width=120)
+
+
+def add_entries(path: Path, key: str, entries: Mapping[str, Any]) -> None:
+    """Add to the mapping under `key`, keeping the file's comments."""
+    from ruamel.yaml import YAML
+
+    if not entries:
+        return
+    editor = YAML()
+    editor.preserve_quotes = True
+    document = editor.load(path) or {}
+    document[key] = document.get(key) or {}
+    document[key].update(entries)
+    with replacing(path) as partial:
+        editor.dump(document, partial)

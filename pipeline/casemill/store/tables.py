@@ -63,6 +63,11 @@ def write_table(path: Path, table: pl.DataFrame, contract: "DataFrameSchema | No
             append(part)
 
 
+def read_table(path: Path, columns: Sequence[str] | None = None) -> pl.DataFrame:
+    # A workspace's path may hold brackets.
+    return pl.read_parquet(path, columns=None if columns is None else list(columns), glob=False)
+
+
 def row_groups(path: Path, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
     """A file too large for memory, part by part."""
     with pq.ParquetFile(path) as file:

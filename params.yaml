@@ -1,0 +1,25 @@
+# yaml-language-server: $schema=.casemill/schemas/params.json
+# `casemill build` keeps this line, so that an upgrade reruns every stage.
+casemill_version: "0.1.0"
+
+# The basis on which incidents that state no consent may become cases, such as "terms of service, section 4".
+consent: null
+
+intake:
+  columns: {}  # your column names, each mapped to a casemill field
+
+scrub:
+  allow: []  # values never to replace
+  deny: []  # values always to replace; `casemill hash` gives the entry for a personal one
+
+dedupe:
+  threshold: 0.8
+
+slices:
+  rules: {}  # "dimension:value": an SQL predicate
+
+split:
+  holdout: 0.2
+
+coverage:
+  targets: {}  # "dimension:value": the least number of cases

@@ -1,0 +1,37 @@
+"""Hard identifiers in cases: a last line of defence that does not rely on the scrubber having run."""
+
+from collections import defaultdict
+
+import polars as pl
+
+from casemill.scrub.detect.hard import hard_identifiers_by_row
+from casemill.scrub.lists import is_allowed
+from casemill.scrub.surrogates import is_surrogate
+from casemill_schemas.case import JSON_FIELDS
+from casemill_schemas.params.scrub import ScrubParams
+
+# The reviewer's name is the one identity kept, and it may be an e-mail address.
+_SCANNED = ("goal", "root_cause", "follow_ups", "slices", *JSON_FIELDS)
+
+
+def find_leaks(cases: pl.DataFrame, params: ScrubParams) -> dict[str, str]:
+    """For each case that holds one, what kind stands in which field. The value is never named."""
+    fields = cases.select("case_id", *_SCANNED).with_columns(pl.col("follow_ups", "slices").list.join("\n"))
+    cells = fields.unpivot(index="case_id", variable_name="field", value_name="text").filter(
+        pl.col("text").str.len_bytes() > 2
+    )
+    texts = cells["text"].unique()
+    kinds = {
+        text: sorted(found)
+        for row, spans in hard_identifiers_by_row(texts).items()
+        if (text := texts[row])
+        and (found := {span.type for span in spans if _is_leak(text[span.start : span.end], params)})
+    }
+    places = defaultdict(list)
+    for case_id, field, text in cells.filter(pl.col("text").is_in(list(kinds))).iter_rows():
+        places[case_id].append(f"{', '.join(kinds[text])} in {field}")
+    return {case_id: "; ".join(found) for case_id, found in places.items()}
+
+
+def _is_leak(value: str, params: ScrubParams) -> bool:
+    return not is_surrogate(value) and not is_allowed(value, params)

@@ -1,0 +1,77 @@
+"""Writes the dataset, its manifest, and what became of each record."""
+
+from collections import Counter
+
+import polars as pl
+
+from casemill.dataset.digest import combine, row_digests
+from casemill.dataset.freeze import PROVENANCE, outcomes, placed_cases
+from casemill.dataset.leaks import find_leaks
+from casemill.store.errors import CasemillError
+from casemill.store.files import write_json
+from casemill.store.progress import progress
+from casemill.store.tables import checked, dtypes, read_table, table_writer, write_table
+from casemill.store.version import FORMAT_VERSION, VERSION
+from casemill.store.workspace import Workspace
+from casemill_schemas.tables import CASES, HELD, OUTCOMES
+
+
+def run(workspace: Workspace) -> dict[str, object]:
+    provenance, counts = _write_cases(workspace)
+    held = pl.concat(read_table(workspace.table(stage, "held")) for stage in ("validate", "dedupe", "split"))
+    duplicates = read_table(workspace.table("dedupe", "duplicates"))
+    incidents = read_table(workspace.table("validate", "incidents"), ["incident_id", "status", "reason"])
+    statuses = outcomes(incidents, held, duplicates)
+
+    write_table(workspace.table("freeze", "held"), held.sort("case_id"), HELD)
+    write_table(workspace.table("freeze", "outcomes"), statuses, OUTCOMES)
+    write_table(workspace.table("freeze", "provenance"), provenance)
+    totals = {"cases": provenance.height, "held": held.height, "duplicates": duplicates.height}
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "casemill_version": VERSION,
+        "digest": combine([provenance["digest"]]),
+        "counts": totals | {name: dict(counter) for name, counter in counts.items()},
+    }
+    write_json(workspace.dataset / "manifest.json", manifest)
+    by_status = Counter(statuses["status"])
+    return (
+        totals
+        | {name: counts["split"][name] for name in ("dev", "holdout")}
+        | {f"incidents_{status}": by_status[status] for status in ("pending", "promoted", "held", "rejected")}
+    )
+
+
+def _write_cases(workspace: Workspace) -> tuple[pl.DataFrame, dict[str, Counter[str]]]:
+    allowed = set(read_table(workspace.table("validate", "allowed"))["case_id"])
+    counts: dict[str, Counter[str]] = {name: Counter() for name in ("split", "suite", "source", "kind")}
+    provenance = [pl.DataFrame(schema=dict.fromkeys([*PROVENANCE, "digest"], pl.String))]
+    parts = placed_cases(
+        workspace.table("validate", "candidates"), workspace.table("split", "placements"), workspace.cache / "sort"
+    )
+    workspace.cache.mkdir(parents=True, exist_ok=True)
+    with table_writer(workspace.dataset / "cases.parquet", dtypes(CASES)) as append:
+        for part in progress(parts, "freezing", "row groups"):
+            cases = checked(part.select(list(CASES.columns)), CASES)
+            _refuse_leaks(
+                {
+                    name: where
+                    for name, where in find_leaks(cases, workspace.params.scrub).items()
+                    if name not in allowed
+                }
+            )
+            append(cases)
+            provenance.append(part.select(*PROVENANCE, row_digests(cases)))
+            for name, counter in counts.items():
+                counter.update(dict(cases[name].value_counts().iter_rows()))
+    return pl.concat(provenance), counts
+
+
+def _refuse_leaks(leaks: dict[str, str]) -> None:
+    if leaks:
+        case_id = min(leaks)
+        raise CasemillError(
+            f"The dataset was not written: the case {case_id} holds personal data ({leaks[case_id]}). "
+            "Add the value to scrub.deny in params.yaml, or if it is harmless, to scrub.allow. "
+            "`casemill hash` gives the entry."
+        )
