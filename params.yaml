@@ -11,15 +11,22 @@ intake:
 scrub:
   allow: []  # values never to replace
   deny: []  # values always to replace; `casemill hash` gives the entry for a personal one
+  metadata: []  # metadata keys to keep besides the usual ones
 
 dedupe:
   threshold: 0.8
 
 slices:
-  rules: {}  # "dimension:value": an SQL predicate
+  rules:  # "dimension:value": an SQL predicate
+    "conversation:multi_turn": turns > 1
 
 split:
   holdout: 0.2
 
 coverage:
-  targets: {}  # "dimension:value": the least number of cases
+  targets:  # "dimension:value": the least number of cases
+    "language:en": 10
+    "language:zh": 10
+    "risk:high": 10
+    "topic:refund": 3
+    "topic:visa": 3
