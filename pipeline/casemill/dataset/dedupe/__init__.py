@@ -1,0 +1,1 @@
+"""Exact duplicates, contradictions and the groups that stay in one split."""

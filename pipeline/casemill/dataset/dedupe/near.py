@@ -1,0 +1,123 @@
+"""Near-duplicate texts: banded MinHash finds candidates, and their exact Jaccard similarity decides."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from casemill.dataset.dedupe.sketch import SIGNATURE_SIZE, Array, Sketches, chunks, mix, trigrams
+from casemill.store.errors import CasemillError
+
+# Each text meets only this many others of a bucket, which keeps templated texts from going quadratic.
+WINDOW = 8
+LEAST_RECALL = 0.995
+# How far a signature's estimate may fall below the threshold before the exact check is spared: 3.5 standard errors.
+ESTIMATE_ERRORS = 3.5
+_INDEX_BITS = 24
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Distinct texts in the order of their digests, so that nothing depends on the order of the input."""
+
+    texts: Sequence[str | None]  # None where only the sketch is left
+    signatures: Array
+
+    @classmethod
+    def of(cls, texts: Sequence[str], sketches: Sketches) -> tuple[Self, Array]:
+        """The corpus, and the place of each sketch in it. Sketches past the end of `texts` have no text."""
+        _, first, places = np.unique(sketches.digests, return_index=True, return_inverse=True)
+        if len(first) > 1 << _INDEX_BITS:
+            raise CasemillError(f"More than {1 << _INDEX_BITS:,} different texts cannot be grouped at once.")
+        known = len(texts)
+        return cls([texts[row] if row < known else None for row in first.tolist()], sketches.signatures[first]), places
+
+    def subset(self, places: Array) -> "Corpus":
+        return Corpus([self.texts[place] for place in places.tolist()], self.signatures[places])
+
+    def families(self, threshold: float) -> Array:
+        """For each text, the first one that a chain of similar texts leads to."""
+        labels = np.arange(len(self.texts))
+        for left, right in self._candidates(threshold):
+            apart = labels[left] != labels[right]
+            labels = joined(labels, *self._similar(left[apart], right[apart], threshold))
+        return labels
+
+    def pairs(self, threshold: float) -> tuple[Array, Array]:
+        """Every similar pair, also those that `families` has no need to check."""
+        found = [np.empty(0, np.int64), *(left << _INDEX_BITS | right for left, right in self._candidates(threshold))]
+        return self._similar(*np.divmod(np.unique(np.concatenate(found)), 1 << _INDEX_BITS), threshold)
+
+    def _candidates(self, threshold: float) -> Iterator[tuple[Array, Array]]:
+        width = _band_width(threshold)
+        for start in range(0, SIGNATURE_SIZE - width + 1, width):
+            buckets, order = self._buckets(start, width)
+            neighbours = np.flatnonzero(buckets[1:] == buckets[:-1])
+            yield order[neighbours], order[neighbours + 1]
+            further = []
+            for distance in range(2, WINDOW + 1):
+                neighbours = neighbours[neighbours + distance < len(order)]
+                neighbours = neighbours[buckets[neighbours] == buckets[neighbours + distance]]
+                further.append((order[neighbours], order[neighbours + distance]))
+            left, right = map(np.concatenate, zip(*further, strict=True))
+            yield left, right
+
+    def _buckets(self, start: int, width: int) -> tuple[Array, Array]:
+        """The texts in the order of one band's hash. Within a bucket, more of the signature puts like ones together."""
+        eight = np.ascontiguousarray(self.signatures.take(np.arange(start, start + 8), axis=1, mode="wrap"))
+        word = eight.view("<u8")[:, 0]
+        bucket = mix(word << np.uint64(64 - 8 * width)) >> np.uint64(36)
+        likeness = word >> np.uint64(56) | word >> np.uint64(40) & np.uint64(0xF00)
+        keys = bucket << np.uint64(36) | likeness << np.uint64(_INDEX_BITS) | np.arange(len(word), dtype=np.uint64)
+        keys.sort()
+        return keys >> np.uint64(36), (keys & np.uint64((1 << _INDEX_BITS) - 1)).astype(np.int64)
+
+    def _similar(self, left: Array, right: Array, threshold: float) -> tuple[Array, Array]:
+        similarity = np.zeros(len(left))
+        for part in chunks(np.full(len(left), 16)):
+            similarity[part] = (self.signatures[left[part]] == self.signatures[right[part]]).mean(axis=1)
+        margin = ESTIMATE_ERRORS * (threshold * (1 - threshold) / SIGNATURE_SIZE) ** 0.5
+        close = np.flatnonzero(similarity >= threshold - margin).tolist()
+        pairs = {
+            pair: (one, other)
+            for pair, a, b in zip(close, left[close].tolist(), right[close].tolist(), strict=True)
+            if (one := self.texts[a]) is not None and (other := self.texts[b]) is not None
+        }
+        # Without a text only the estimate is left, and a miss would be a leak, so it gets the benefit of the doubt.
+        similarity += margin / 2
+        similarity[list(pairs)] = jaccard(list(pairs.values()))
+        return left[similarity >= threshold], right[similarity >= threshold]
+
+
+def jaccard(pairs: Sequence[tuple[str, str]]) -> Array:
+    """The exact similarity of each pair's sets of trigrams."""
+    similarity = np.empty(len(pairs))
+    for part in chunks(np.array([len(one) + len(other) for one, other in pairs], np.int64)):
+        hashes, counts = trigrams([text for pair in pairs[part] for text in pair])
+        text = np.arange(len(counts), dtype=np.uint64)
+        pair_and_side = text >> np.uint64(1) << np.uint64(44) | text & np.uint64(1)
+        keys = np.repeat(pair_and_side, counts) | hashes >> np.uint64(21) << np.uint64(1)
+        keys.sort()
+        change = np.append(keys[1:] ^ keys[:-1], np.uint64(2))
+        starts = (np.cumsum(counts) - counts)[::2]
+        similarity[part] = np.add.reduceat(change == 1, starts, dtype=int) / np.add.reduceat(
+            change > 1, starts, dtype=int
+        )
+    return similarity
+
+
+def joined(labels: Array, left: Array, right: Array) -> Array:
+    """`labels` after joining the sets of each pair. A set's label is its lowest member."""
+    while (apart := labels[left] != labels[right]).any():
+        left, right = labels[left[apart]], labels[right[apart]]
+        labels = labels.copy()
+        np.minimum.at(labels, np.maximum(left, right), np.minimum(left, right))
+        while ((onward := labels[labels]) != labels).any():
+            labels = onward
+    return labels
+
+
+def _band_width(threshold: float) -> int:
+    """The widest bands, and so the fewest candidates, that still find a pair right at the threshold."""
+    return max(width for width in range(1, 9) if (1 - threshold**width) ** (SIGNATURE_SIZE // width) < 1 - LEAST_RECALL)

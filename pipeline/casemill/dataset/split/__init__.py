@@ -1,0 +1,1 @@
+"""The holdout, the suites and the smoke set."""

@@ -1,0 +1,1 @@
+"""The slices of cases and incidents."""
