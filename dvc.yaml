@@ -76,7 +76,6 @@ stages:
       - data/build/validate
       - data/build/dedupe
       - data/build/tag
-      - data/archive
     params:
       - casemill_version
       - split
@@ -109,6 +108,11 @@ stages:
       - data/build/dedupe
       - data/build/tag
       - data/build/freeze
+      - data/build/scrub.json
+      - data/build/migrate.json
+      - data/build/validate.json
+      - data/build/dedupe.json
+      - data/build/freeze.json
       - data/spec.yaml
       - data/versions
     params:

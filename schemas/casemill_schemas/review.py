@@ -1,6 +1,6 @@
 """What a person says about an incident or a case."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -67,9 +67,15 @@ class Ruling(Contract):
 
     decision: Literal["retire", "allow"]
     target: str = Field(min_length=1)
-    """A case id, `eval:NAME` or `group:ID`."""
+    """A case id or `eval:NAME`; for `allow` also `group:ID`."""
     hold: Literal["personal_data", "conflict"] | None = None
     """For `allow`: the kind of hold to lift. Without it, both."""
     reviewer: str = Field(min_length=1)
     reason: str = Field(min_length=1)
     time: str | None = None
+
+    @model_validator(mode="after")
+    def _retires_no_group(self) -> Self:
+        if self.decision == "retire" and self.target.startswith("group:"):
+            raise ValueError("a group's members change; `casemill retire group:ID` retires today's, each by its id")
+        return self

@@ -50,8 +50,8 @@ class Ruled:
     def __bool__(self) -> bool:
         return bool(self._by_target)
 
-    def retirement(self, case_id: str, eval_name: str | None = None, group_id: str | None = None) -> Ruling | None:
-        return next((each for each in self._covering(case_id, eval_name, group_id) if each.decision == "retire"), None)
+    def retirement(self, case_id: str, eval_name: str | None = None) -> Ruling | None:
+        return next((each for each in self._covering(case_id, eval_name, None) if each.decision == "retire"), None)
 
     def allows(self, hold: str, case_id: str, eval_name: str | None = None, group_id: str | None = None) -> bool:
         covering = self._covering(case_id, eval_name, group_id)
@@ -71,7 +71,7 @@ def read_authored(workspace: Workspace) -> Authored:
             _add_lines(authored, path, name)
         elif path.suffix.lower() in _YAML:
             for document in _entries(path, name):
-                _add(authored, document, name, document.line())
+                _add(authored, document, name)
         elif path.suffix.lower() != ".md":
             reason = "not a .yaml, .json or .jsonl file; exports and sheets belong in data/inbox"
             authored.rejects.append(Reject(file=name, line=None, stage="validate", reason=reason))
@@ -79,13 +79,14 @@ def read_authored(workspace: Workspace) -> Authored:
 
 
 def read_rulings(workspace: Workspace) -> list[Ruling]:
-    return [
-        validated(document, Ruling, workspace.relative(path))
-        for path in visible_files(workspace.cases)
-        if path.suffix.lower() in _YAML
-        for document in _entries(path, workspace.relative(path))
-        if _is_ruling(document)
-    ]
+    found = (each for path in visible_files(workspace.cases) for each in decisions_in(path, workspace.relative(path)))
+    return [each for each in found if isinstance(each, Ruling)]
+
+
+def decisions_in(path: Path, name: str) -> list[Decision | Ruling]:
+    """The decisions and rulings of one file."""
+    documents = _entries(path, name) if path.suffix.lower() in _YAML else ()
+    return [decision for document in documents if (decision := _decision(document, name))]
 
 
 def _entries(path: Path, name: str) -> Iterator[Document]:
@@ -108,17 +109,22 @@ def _add_lines(authored: Authored, path: Path, name: str) -> None:
                 authored.rejects.append(Reject(file=name, line=number, stage="validate", reason=reason))
 
 
-def _is_ruling(document: Document) -> bool:
-    return isinstance(document.value, dict) and document.value.get("decision") in ("retire", "allow")
+def _decision(document: Document, name: str) -> Decision | Ruling | None:
+    if not (isinstance(document.value, dict) and {"decision", "incident_id", "target"} & document.value.keys()):
+        return None
+    if document.value.get("decision") in ("retire", "allow"):
+        return validated(document, Ruling, name)
+    return validated(document, Decision, name)
 
 
-def _add(authored: Authored, document: Document, name: str, line: int) -> None:
-    if _is_ruling(document):
-        authored.rulings.append(validated(document, Ruling, name))
-    elif isinstance(document.value, dict) and {"decision", "incident_id", "target"} & document.value.keys():
-        authored.decisions.append(FiledDecision(validated(document, Decision, name), name))
+def _add(authored: Authored, document: Document, name: str) -> None:
+    decision = _decision(document, name)
+    if isinstance(decision, Ruling):
+        authored.rulings.append(decision)
+    elif decision:
+        authored.decisions.append(FiledDecision(decision, name))
     else:
-        _add_case(authored, document, name, line)
+        _add_case(authored, document, name, document.line())
 
 
 def _add_case(authored: Authored, document: Document, name: str, line: int) -> None:

@@ -18,7 +18,7 @@ from casemill_schemas.tables import CASES, HELD, OUTCOMES
 
 def run(workspace: Workspace) -> dict[str, object]:
     provenance, counts = _write_cases(workspace)
-    held = pl.concat(read_table(workspace.table(stage, "held")) for stage in ("validate", "dedupe", "split"))
+    held = pl.concat(read_table(workspace.table(stage, "held")) for stage in ("validate", "dedupe"))
     duplicates = read_table(workspace.table("dedupe", "duplicates"))
     incidents = read_table(workspace.table("validate", "incidents"), ["incident_id", "status", "reason"])
     statuses = outcomes(incidents, held, duplicates)

@@ -1,6 +1,6 @@
 """Joins incidents to their reviews, and checks the cases of every source."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import polars as pl
 
@@ -46,11 +46,13 @@ def run(workspace: Workspace) -> dict[str, object]:
         ]
     )
     replacements = [(*key, count) for key, count in sorted(records.replacements.items())]
+    decided = [*(each.decision for each in authored.decisions), *authored.rulings]
     for name, table, contract in (
+        ("decisions", _texts("record", (each.model_dump_json(exclude_defaults=True) for each in decided)), None),
         ("annotations", frame(annotations, ANNOTATIONS).sort("incident_id", "record"), ANNOTATIONS),
         ("held", frame(admission.held, HELD).sort("case_id"), HELD),
         ("rejects", rejects.sort(pl.all()), REJECTS),
-        ("allowed", pl.DataFrame({"case_id": sorted(admission.allowed)}, {"case_id": pl.String}), None),
+        ("allowed", _texts("case_id", admission.allowed), None),
         (
             "replacements",
             pl.DataFrame(replacements, {"type": pl.String, "field": pl.String, "count": pl.Int64}, orient="row"),
@@ -90,3 +92,7 @@ def _admit_incidents(
         admission.held += [each.held for each in part if each.held]
         append(checked(frame((each.incident for each in part), INCIDENTS), INCIDENTS))
     return annotations
+
+
+def _texts(column: str, values: Iterable[str]) -> pl.DataFrame:
+    return pl.Series(column, sorted(values), pl.String).to_frame()

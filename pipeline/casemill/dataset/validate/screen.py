@@ -25,7 +25,9 @@ def retired_by(ruling: Ruling) -> str:
 def screen(candidates: pl.DataFrame, ruled: Ruled, params: ScrubParams) -> Screened:
     names = candidates.select("case_id", "eval", "group_id")
     retired = (
-        {row[0]: retired_by(ruling) for row in names.iter_rows() if (ruling := ruled.retirement(*row))} if ruled else {}
+        {row[0]: retired_by(ruling) for row in names.iter_rows() if (ruling := ruled.retirement(*row[:2]))}
+        if ruled
+        else {}
     )
     leaks = find_leaks(candidates.filter(~pl.col("case_id").is_in(list(retired))), params)
     held, allowed = [], []
