@@ -1,0 +1,145 @@
+"""A value found anywhere in a conversation is looked for everywhere in it, in its other spellings too."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ahocorasick_rs import AhoCorasick, Implementation
+
+from casemill.scrub import dates
+from casemill.scrub.detect import spans as types
+from casemill.scrub.detect.spans import CERTAIN, LIKELY, SURE
+from casemill.scrub.mentions import Mention, name_mentions
+from casemill.scrub.reading import Reading
+from casemill.scrub.spelling import HAS_HAN, is_letter, squeeze
+from casemill.scrub.values import Value, identity, is_street, is_unit
+from casemill.scrub.words import CHINESE_TITLE, PARTICLES, STREET_WORDS, is_common_word, is_name, is_ordinary
+
+_SHORTEST_CARRIED = 5
+_NUMBER = re.compile(r"(?<![\da-z])[+(]?\d(?:[ .()-]{0,2}\d){6,18}(?!\d)")
+_TITLE = re.compile(CHINESE_TITLE)
+_MAILBOX_NAME = re.compile(r"([a-z]{2,})[._-]([a-z]{2,})\d*@")
+_OTHER_STREET_WORD = STREET_WORDS | {long: short for short, long in STREET_WORDS.items()}
+
+
+class _Known(NamedTuple):
+    type: str
+    score: float
+    series: str
+
+
+class Carrier:
+    def __init__(self) -> None:
+        self._spellings: dict[str, _Known] = {}
+        self._numbers: dict[str, _Known] = {}
+        self._birthdays: dict[object, _Known] = {}
+        self._years: set[str] = set()
+        self._search: tuple[list[str], AhoCorasick] | None = None
+
+    def learn(self, reading: Reading, value: Value) -> None:
+        folded = reading.folded[value.start : value.end]
+        known = _Known(*value[2:])
+        match value.series:
+            case "name":
+                self._learn_name(folded, known)
+            case "chinese_name":
+                if value.score >= SURE or len(folded) > 2:
+                    self._add(known, folded, *(part for part in identity(value.series, folded) if len(part) > 1))
+                    self._add(known, identity(value.series, folded)[0])
+            case "address":
+                self._add(known, *_address_spellings(folded))
+            case "date":
+                for spelled in dates.readings(folded)[:1]:
+                    self._birthdays.setdefault(spelled.day, known)
+                    self._years.add(str(spelled.day.year))
+            case "blob":
+                pass
+            case _:
+                self._learn_identifier(folded, known)
+
+    def find(self, reading: Reading) -> Iterator[Value]:
+        if self._spellings:
+            yield from self._find_spellings(reading)
+        if self._numbers:
+            for number in _NUMBER.finditer(reading.folded):
+                digits = squeeze(number[0])
+                known = self._numbers.get(digits) or (self._numbers.get(digits[-9:]) if len(digits) <= 13 else None)
+                if known and _stands_alone(reading.folded, *number.span()):
+                    yield Value(*number.span(), *known)
+        if any(year in reading.folded for year in self._years):
+            for written in dates.DATE.finditer(reading.folded):
+                days = [spelled.day for spelled in dates.readings(written[0]) if spelled.day in self._birthdays]
+                if days:
+                    yield Value(*written.span(), *self._birthdays[days[0]])
+
+    def _add(self, known: _Known, *spellings: str) -> None:
+        for spelling in spellings:
+            if spelling not in self._spellings:
+                self._search = None
+            if spelling not in self._spellings or self._spellings[spelling].score < known.score:
+                self._spellings[spelling] = known
+
+    def _learn_name(self, word: str, known: _Known) -> None:
+        if len(word) < 2 or word.isdigit() or word in PARTICLES:
+            return
+        if known.score == CERTAIN or not is_common_word(word) or (known.score >= SURE and is_name(word)):
+            self._add(known, word)
+
+    def _learn_identifier(self, folded: str, known: _Known) -> None:
+        squeezed = squeeze(folded)
+        if len(squeezed) >= _SHORTEST_CARRIED and not is_common_word(folded):
+            self._add(known, folded, *([squeezed] if known.series in ("iban", "id", "card", "phone") else ()))
+        if known.series in ("phone", "card", "id") and squeezed.isdigit():
+            self._numbers.setdefault(identity(known.series, folded)[0], known)
+        named = _MAILBOX_NAME.match(folded) if known.series == "email" else None
+        if named and any(map(is_name, named.groups())) and not any(map(is_ordinary, named.groups())):
+            for word in named.groups():
+                self._learn_name(word, _Known(types.PERSON, LIKELY, "name"))
+
+    def _find_spellings(self, reading: Reading) -> Iterator[Value]:
+        if self._search is None:
+            listed = list(self._spellings)
+            self._search = listed, AhoCorasick(listed, implementation=Implementation.ContiguousNFA)
+        listed, search = self._search
+        names = []
+        for index, start, end in search.find_matches_as_indexes(reading.folded, overlapping=True):
+            known = self._spellings[listed[index]]
+            if known.series == "name":
+                names.append(Mention(start, end, listed[index]))
+            elif known.series == "chinese_name":
+                if _is_chinese_name(reading.text, start, end):
+                    yield Value(start, end, *known)
+            elif _stands_alone(reading.folded, start, end):
+                yield Value(start, end, *known)
+        for start, end, word in name_mentions(reading.text, names) if names else ():
+            yield Value(start, end, *self._spellings[word])
+
+
+def _address_spellings(line: str) -> list[str]:
+    """A town is not carried: it may also be where the flight goes."""
+    if HAS_HAN.search(line):
+        return [line] if len(line) >= _SHORTEST_CARRIED else []
+    if not (is_street(line) or is_unit(line)):
+        return []
+    words = line.split()
+    lines = [words, [_OTHER_STREET_WORD.get(word, word) for word in words]]
+    if len(words) >= 3 and words[0].isdigit() and words[-1] in _OTHER_STREET_WORD:
+        lines += [each[1:] for each in lines]
+    return [line, *map(" ".join, lines)]
+
+
+def _is_chinese_name(text: str, start: int, end: int) -> bool:
+    """One character is a name only with a title, as in 王女士 and 小王."""
+    return end - start > 1 or _TITLE.match(text, end) is not None or text[start - 1 : start] in ("小", "老")
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    """Not part of a longer word or number, nor the decimals of one."""
+    before, after = text[max(start - 1, 0) : start], text[end : end + 1]
+    if text[start].isdigit() and before == "." and text[max(start - 2, 0) : start - 1].isdigit():
+        return False
+    return not (_continues(before, text[start]) or _continues(text[end - 1], after))
+
+
+def _continues(first: str, second: str) -> bool:
+    return (first.isdigit() and second.isdigit()) or (is_letter(first) and is_letter(second))

@@ -1,0 +1,155 @@
+"""What a JSON key says about its value."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+from casemill.scrub.detect import spans as types
+from casemill.scrub.spelling import HAN, LETTER, fold
+from casemill.scrub.structure import Place
+from casemill.scrub.values import BLOB
+from casemill.scrub.words import PARTICLES, is_name, is_ordinary
+
+PUBLIC = "PUBLIC"
+"""A city, a product or an order number: what a case needs, and a detector may take for a name or a phone."""
+MAYBE_PERSON = "MAYBE_PERSON"
+USER_ID = "USER_ID"
+
+_PEOPLE = (
+    "(?:user|customer|client|passenger|travell?er|guest|patient|person|people|contact|member|employee|student|owner"
+    "|(?:card|account)?_?holder|recipient|receiver|sender|payee|payer|beneficiary|buyer|author|requester|assignee"
+    "|attendee|participant|applicant|candidate|driver|doctor|spouse|guardian|child|children|profile|consignee)s?"
+)
+_THINGS = (
+    "(?:item|product|order|sku|variant|tracking|flight|reservation|booking|confirmation|transaction|invoice|payment"
+    "|ticket|shipment|serial|hotel|restaurant|company|store|shop|tool|function|airline|airport|model|plan|brand)s?"
+)
+_NUMBER = "(?:_?(?:number|num|no|nr))?"
+# A key is judged by its last words, and the first row that fits wins.
+_MEANINGS = {
+    types.EMAIL: "e_?mail(?:_?address(?:es)?)?|邮箱|电子邮件",
+    types.PERSON: (
+        "(?:first|last|given|family|middle|full|sur|fore|maiden|legal|real|nick|[fl])_?names?"
+        f"|(?!user){_PEOPLE}_?names?|name_on_card|姓名|名字|姓氏"
+    ),
+    types.PHONE: f"(?:(?:tele|cell|mobile)?phone|mobile|cell|tel|fax|msisdn|whatsapp){_NUMBER}s?|(?:手机|电话)(?:号码?)?",
+    types.BIRTH_DATE: "dob|birth_?(?:date|day)|date_?of_?birth|born|生日|出生(?:日期|年月)",
+    types.ADDRESS: r"(?:address|addr|street)(?:es|_?lines?|_?name)?_?\d?|地址|住址",
+    types.CARD: "(?:card|cc)_?(?:number|num|no)|credit_?card|卡号",
+    types.IBAN: "iban",
+    types.PASSPORT: f"passport(?:_id)?{_NUMBER}|护照(?:号码?)?",
+    types.NATIONAL_ID: (
+        f"(?:ssn|social_security|national_id|id_?card|tax_?id|drivers?_licen[cs]e|bank_account){_NUMBER}"
+        "|(?:id|account)_(?:number|no)|(?:身份证|证件)(?:号码?)?"
+    ),
+    types.SECRET: (
+        "pass(?:word|wd|code|phrase)|pwd|secret|(?:api|secret|private|access)_?key|cvv|cvc|pin|otp|authorization"
+        "|(?:access|refresh|auth|session|id|api|bearer)_?token|^token|cookie|密码|密钥|验证码"
+    ),
+    types.HANDLE: "user_?name|screen_?name|login|wechat(?:_?id)?|weixin|qq|telegram|twitter|skype|微信号?|用户名",
+    BLOB: "encrypted_content|thought_signature|b64_json",
+    USER_ID: f"{_PEOPLE}_?id",
+    MAYBE_PERSON: f"{_PEOPLE}|(?:created|updated|signed)_by|联系人|收件人|收货人|乘客|客户|乘机人|持卡人",
+    PUBLIC: (
+        f"{_THINGS}_?(?:id|number|no|code|name)s?|sku|city|state|province|country|zip(?:_?code)?|post(?:al)?_?code"
+        "|price|amount|total|currency|status|brand|colou?r|cabin|timestamp|订单号|城市"
+    ),
+}
+_KEYS = {meaning: re.compile(f"(?:^|_|(?=[{HAN}]))(?:{keys})$") for meaning, keys in _MEANINGS.items()}
+# These keys pass on what their parent means, as in a JSON Schema's `enum` or in {"phone": {"number": …}}.
+_TRANSPARENT = re.compile(r"value|values|enum|const|default|examples?|number|first|last|given|family|full|line_?\d")
+_THING = re.compile(f"(?:^|_){_THINGS}$")
+_OF_PEOPLE_ONLY = (types.BIRTH_DATE, types.PASSPORT, types.NATIONAL_ID, types.EMAIL)
+
+_NAME = re.compile(rf"[{HAN}·]{{1,5}}|{LETTER}+(?:[ .,'/-]{{1,2}}{LETTER}+){{0,5}}\.?")
+_PLACEHOLDER = re.compile(
+    r"n/?a|none|null|nil|unknown|string|true|false|redacted|anonymous|[x*•]+|未知|无|<.*>|\$?\{.*\}"
+)
+
+
+def meaning_of(place: Place) -> str | None:
+    """A type of identifier, or one of the weaker meanings above."""
+    if place.key in ("name", "Name"):
+        return _meaning_of_name(place)
+    return _meaning(place.key, place.parent)
+
+
+def fits(meaning: str, value: str) -> bool:
+    """Whether the value can be what its key says, unlike in {"phone": "required"} or {"address": "home"}."""
+    folded = fold(value)
+    return not _PLACEHOLDER.fullmatch(folded) and _FITS[meaning](value, folded)
+
+
+@lru_cache(maxsize=50_000)
+def _meaning(key: str, parent: str) -> str | None:
+    words = _words(key[-60:])
+    if parent and _TRANSPARENT.fullmatch(words):
+        return (
+            types.PERSON if _words(parent[-60:]) == "name" and words.startswith(_NAME_PARTS) else _meaning(parent, "")
+        )
+    return next((meaning for meaning, keys in _KEYS.items() if keys.search(words)), None)
+
+
+_NAME_PARTS = ("first", "last", "given", "family", "full")
+
+
+def _meaning_of_name(place: Place) -> str | None:
+    if _meaning(place.parent, "") == MAYBE_PERSON:
+        return types.PERSON
+    if _THING.search(_words(place.parent[-60:])):
+        return PUBLIC
+    return MAYBE_PERSON if any(_meaning(key, "") in _OF_PEOPLE_ONLY for key in place.siblings[:30]) else None
+
+
+def _words(key: str) -> str:
+    return re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", "_", key).strip("_").lower()
+
+
+def _is_name(value: str, folded: str) -> bool:
+    words = re.findall(rf"{LETTER}+", value) if _NAME.fullmatch(folded) else None
+    return words is not None and not any(
+        word not in PARTICLES and is_ordinary(word) for word in words if word.islower()
+    )
+
+
+def _is_surely_name(value: str, folded: str) -> bool:
+    words = re.findall(rf"{LETTER}+", folded)
+    return _is_name(value, folded) and not value.islower() and not any(map(is_ordinary, words))
+
+
+def _is_named_id(_: str, folded: str) -> bool:
+    named = re.fullmatch(r"([a-z]{2,})[._-]([a-z]{2,})(?:[._-]?\d+)?", folded)
+    return named is not None and any(map(is_name, named.groups())) and not any(map(is_ordinary, named.groups()))
+
+
+def _like(pattern: str) -> Callable[[str, str], bool]:
+    compiled = re.compile(pattern, re.DOTALL)
+    return lambda _, folded: compiled.fullmatch(folded) is not None
+
+
+_CODE = r"(?=(?:\D*\d){4})[a-z\d][a-z\d .-]{3,40}"
+_FITS: dict[str, Callable[[str, str], bool]] = {
+    types.EMAIL: _like(r"[^\s@]{1,64}@[^\s@]{1,200}"),
+    types.PERSON: _is_name,
+    types.PHONE: _like(r"(?=(?:\D*\d){7})[+(\d][\d ().x-]{6,24}"),
+    types.BIRTH_DATE: _like(r"(?=(?:\D*\d){4})-?[\w ,./:+-]{4,32}"),
+    types.ADDRESS: _like(
+        rf"(?!0x|[\d.:a-f]+$|\S*(?:@|://))(?=.{{4,200}}$)(?:(?=.*\d).*\s.*|.*[{HAN}].*[路街道巷村号室栋楼].*)"
+    ),
+    types.CARD: _like(r"\d[\d -]{11,24}"),
+    types.IBAN: _like(r"[a-z]{2}\d\d[a-z\d ]{11,40}"),
+    types.PASSPORT: _like(_CODE),
+    types.NATIONAL_ID: _like(_CODE),
+    types.SECRET: lambda value, folded: len(value) >= 3 and not all(map(_is_status_word, folded.split())),
+    types.HANDLE: lambda value, folded: (
+        re.fullmatch(r"@?\w[\w.-]{2,40}", value) is not None and not is_ordinary(folded)
+    ),
+    BLOB: _like(r"\S{16,}"),
+    USER_ID: _is_named_id,
+    MAYBE_PERSON: _is_surely_name,
+    PUBLIC: _like(r".{1,80}"),
+}
+
+
+def _is_status_word(word: str) -> bool:
+    return is_ordinary(word.strip(".,!"))
