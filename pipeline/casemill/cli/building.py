@@ -32,14 +32,10 @@ def build(force: bool) -> None:
 def status(style: str) -> None:
     """Show what the dataset holds, what waits, and the next step."""
     found = casemill.Project().status()
-    if style != "table":
-        print_table([each._asdict() for each in found.waiting], ["count", "what", "next"], style)
-        return
-    for label, text in found.summary.items():
-        click.echo(printable(f"{label:<10} {text}"))
-    if found.waiting:
-        click.echo()
-        print_table([each._asdict() for each in found.waiting], ["count", "what", "next"], style)
+    if style == "table":
+        click.echo("".join(printable(f"{label:<10} {text}\n") for label, text in found.summary.items()))
+    if found.waiting or style != "table":
+        print_table((each._asdict() for each in found.waiting), ["number", "what", "next"], style)
 
 
 @click.command()

@@ -10,7 +10,7 @@ from casemill.store.tables import row_groups
 
 
 def row_digests(cases: pl.DataFrame) -> pl.Series:
-    """SHA-256 of each row's fields in order of name, each written as `name=`, its length in bytes, `:` and its value."""
+    """SHA-256 of each row's fields in order of name, each as `name=`, its length in bytes, `:` and its value."""
     spelled = cases.select(pl.concat_str(_fields(cases.schema), ignore_nulls=True).cast(pl.Binary)).to_series()
     return pl.Series("digest", [hashlib.sha256(row).hexdigest() for row in spelled.to_list()], pl.String)
 

@@ -82,7 +82,9 @@ def _admit_incidents(
         if name not in records
         for each in waiting
     ]
-    judged = judge_all(records, (each.decision for each in authored.decisions), admission.ruled, rules)
+    judged = judge_all(
+        records, (each.decision for each in authored.decisions), admission.ruled, rules, admission.params
+    )
     for part in in_row_groups(progress(judged, "building cases", "incidents", len(records))):
         stopped = admission.admit(frame((each.candidate for each in part if each.candidate), CANDIDATES))
         for each in part:

@@ -98,7 +98,8 @@ def _promote(
     if assessment.catches is False:
         raise Hold(
             "not_caught",
-            "the recorded trace passes every criterion, so the case would not catch the incident; state what the agent got wrong",
+            "the recorded trace passes every criterion, so the case would not catch the incident; "
+            "state what the agent got wrong",
         )
     check_can_be_passed(case)
     assessment.status = "promoted"

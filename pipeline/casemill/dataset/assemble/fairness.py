@@ -50,5 +50,6 @@ def check_can_be_passed(case: Case) -> None:
             error = next((f" ({call.result})" for call in trace.calls if call.failed and call.step == verdict.step), "")
             raise Hold(
                 "cannot_pass",
-                f"an agent that makes the expected calls and says the expected words would fail: {verdict.reason}{error}",
+                f"an agent that makes the expected calls and says the expected words would fail: "
+                f"{verdict.reason}{error}",
             )

@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from casemill.dataset.assemble.assess import Rules, assess, refuses_consent
 from casemill.dataset.authored import Ruled
 from casemill.dataset.validate.records import Records
 from casemill.dataset.validate.rows import TableRow, annotation_row, held_row, incident_candidate_row, incident_row
 from casemill.dataset.validate.screen import retired_by
+from casemill.scrub.lists import apply_deny
 from casemill.store.batches import Row, record_of, to_row
-from casemill_schemas.records import Annotation, Incident
+from casemill_schemas.params.scrub import ScrubParams
+from casemill_schemas.records import Annotation, Bundle, Incident
 from casemill_schemas.review import Decision
 
 ROW_GROUP_BYTES = 4_000_000
@@ -24,7 +26,9 @@ class Judged(NamedTuple):
     held: TableRow | None
 
 
-def judge_all(records: Records, decisions: Iterable[Decision], ruled: Ruled, rules: Rules) -> Iterator[Judged]:
+def judge_all(
+    records: Records, decisions: Iterable[Decision], ruled: Ruled, rules: Rules, lists: ScrubParams
+) -> Iterator[Judged]:
     decided = defaultdict(list)
     for decision in decisions:
         decided[records.resolve(decision.incident_id)].append(decision)
@@ -32,8 +36,12 @@ def judge_all(records: Records, decisions: Iterable[Decision], ruled: Ruled, rul
         incident: Incident = record_of(row.messages, row.tools, row.record)
         name = incident["incident_id"]
         annotations = records.annotations.get(name, [])
-        if name in records.refused or refuses_consent(incident, annotations, decided[name]):
-            incident, annotations = _without_text(incident, annotations)
+        refused = name in records.refused or refuses_consent(incident, annotations, decided[name])
+        # What is archived was scrubbed before any later refusal or entry in the deny list.
+        stored = Bundle(incident, annotations)
+        current = _without_text(stored) if refused else apply_deny(stored, lists)
+        if current is not stored and current.incident:
+            incident, annotations = current.incident, current.annotations
             row = to_row("incident", incident, {})
         yield _judge(row, incident, annotations, decided[name], ruled, rules)
 
@@ -60,12 +68,10 @@ def _judge(
     )
 
 
-def _without_text(incident: Incident, annotations: Sequence[Annotation]) -> tuple[Incident, list[Annotation]]:
-    """For consent that was refused after the text had been archived."""
-    bare, *answers = (
-        {key: value for key, value in each.items() if key in _WITHOUT_TEXT} for each in (incident, *annotations)
-    )
-    return bare | {"consent": False, "messages": [], "tools": []}, answers  # type: ignore[return-value]
+def _without_text(bundle: Bundle) -> Bundle:
+    records: list[Any] = [bundle.incident, *bundle.annotations]
+    kept: list[Any] = [{key: value for key, value in each.items() if key in _WITHOUT_TEXT} for each in records]
+    return Bundle(kept[0] | {"consent": False, "messages": [], "tools": []}, kept[1:])
 
 
 def in_row_groups(judged: Iterable[Judged]) -> Iterator[list[Judged]]:
