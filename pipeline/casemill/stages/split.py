@@ -1,6 +1,5 @@
 """Place every case: its split, its suite, and whether it is in the smoke set."""
 
-
 from casemill.dataset.split.holdout import assign_splits
 from casemill.dataset.split.suites import assign_suites, pick_smoke
 from casemill.store.tables import frame, read_table, write_table

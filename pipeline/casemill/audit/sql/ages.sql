@@ -5,7 +5,7 @@ WITH moments AS (
     UNION ALL SELECT 'backlog', occurred_at FROM incidents WHERE status = 'pending'
 ),
 aged AS (
-    SELECT subject, (SELECT as_of FROM audit_day) - day AS days
+    SELECT subject, (SELECT as_of FROM helper.audit_day) - day AS days
     FROM (SELECT subject, try_cast(stamp AS TIMESTAMPTZ)::DATE AS day FROM moments)
 )
 SELECT

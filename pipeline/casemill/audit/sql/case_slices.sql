@@ -1,1 +1,1 @@
-SELECT case_id, dimension, value FROM cases JOIN tag_values USING (slices)
+SELECT case_id, dimension, value FROM cases JOIN helper.tag_values USING (slices)

@@ -1,16 +1,16 @@
 -- Every slice that has a case or is wanted.
 WITH counted AS (
     SELECT dimension, value, coalesce(COLUMNS(* EXCLUDE (dimension, value, target, least)), 0), target, least
-    FROM slice_counts FULL JOIN (FROM wanted_slices WHERE value <> '*') USING (dimension, value)
+    FROM helper.slice_counts FULL JOIN (FROM helper.wanted_slices WHERE value <> '*') USING (dimension, value)
 ),
 -- A target for `dimension:*` holds for each known value that has none of its own.
 aimed AS (
     SELECT counted.* EXCLUDE (target, least), coalesce(counted.target, general.target, counted.least) AS target
-    FROM counted LEFT JOIN wanted_slices AS general
+    FROM counted LEFT JOIN helper.wanted_slices AS general
         ON general.dimension = counted.dimension AND general.value = '*' AND counted.value <> 'unknown'
 )
 SELECT
-    * EXCLUDE (dev_groups),
+    *,
     greatest(target - cases, 0) AS shortfall,
     -- A sign test at 5% needs five groups to get worse, and with 6.72 expected that happens four times in five.
     CASE WHEN dev_groups >= 5 THEN ceil(1000 * least(6.72 / dev_groups, 1)) / 1000 END AS detectable_drop

@@ -12,6 +12,6 @@ SELECT
     coalesce(sum(size) FILTER (source = 'expert'), 0)::BIGINT AS expert,
     coalesce(sum(size) FILTER (source = 'incident'), 0)::BIGINT AS incident,
     coalesce(sum(size) FILTER (source = 'synthetic'), 0)::BIGINT AS synthetic
-FROM profiles JOIN tag_values AS a USING (slices) JOIN tag_values AS b USING (slices)
+FROM profiles JOIN helper.tag_values AS a USING (slices) JOIN helper.tag_values AS b USING (slices)
 WHERE a.dimension <> b.dimension
 GROUP BY ALL

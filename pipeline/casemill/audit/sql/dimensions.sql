@@ -3,5 +3,5 @@ SELECT unnest([
     'language', 'length', 'turns', 'topic', 'tool', 'answerable', 'permission', 'device', 'failure_layer',
     'user_group', 'risk', 'source', 'behaviour'
 ]) AS dimension
-UNION SELECT split_part(unnest(slices), ':', 1) FROM tag_sets
-UNION SELECT dimension FROM wanted_slices
+UNION SELECT split_part(unnest(slices), ':', 1) FROM helper.tag_sets
+UNION SELECT dimension FROM helper.wanted_slices

@@ -1,32 +1,39 @@
 -- The slice shares of recent incidents against the dataset's. Incidents without a time count as recent.
-WITH dated AS (SELECT slices, try_cast(occurred_at AS TIMESTAMPTZ) AS moment FROM incidents),
-recent AS (
-    SELECT slices FROM dated
-    QUALIFY moment IS NULL OR moment > max(moment) OVER () - to_days((SELECT recent_days FROM audit_settings))
+WITH dated AS (
+    SELECT tags.slices, try_cast(occurred_at AS TIMESTAMPTZ) AS moment
+    FROM helper.incident_records JOIN helper.incident_tags AS tags USING (incident_id)
+),
+periods AS (
+    SELECT slices, coalesce(moment > max(moment) OVER () - to_days(recent_days), true) AS is_recent
+    FROM dated, helper.audit_settings
 ),
 seen AS (
-    SELECT split_part(slice, ':', 1) AS dimension, slice[strpos(slice, ':') + 1:] AS value, count(*) AS incidents
-    FROM (SELECT unnest(slices) AS slice FROM recent)
+    SELECT
+        split_part(slice, ':', 1) AS dimension,
+        slice[strpos(slice, ':') + 1:] AS value,
+        count(*) FILTER (is_recent) AS recent,
+        count(*) FILTER (NOT is_recent) AS earlier
+    FROM (SELECT unnest(slices) AS slice, is_recent FROM periods)
     -- These say how a record was reviewed or where it came from, not what users do.
     WHERE dimension NOT IN ('source', 'risk', 'behaviour', 'failure_layer')
     GROUP BY ALL
 ),
-shares AS (
+counts AS (
+    SELECT dimension, value, coalesce(recent, 0) AS recent, coalesce(earlier, 0) AS earlier, coalesce(cases, 0) AS cases
+    FROM seen FULL JOIN helper.slice_counts USING (dimension, value)
+    WHERE dimension IN (SELECT dimension FROM seen WHERE recent > 0) AND value <> 'unknown'
+),
+totals AS (
     SELECT
-        dimension,
-        value,
-        coalesce(incidents, 0) AS incidents,
-        coalesce(cases, 0) AS cases,
-        coalesce(incidents, 0) / (SELECT count(*) FROM recent) AS incident_share,
-        coalesce(cases / (SELECT sum(cases) FROM slice_counts WHERE dimension = 'source'), 0) AS case_share
-    FROM seen FULL JOIN slice_counts USING (dimension, value)
-    WHERE dimension IN (SELECT dimension FROM seen) AND value <> 'unknown'
+        (SELECT count(*) FROM periods WHERE is_recent) AS all_recent,
+        (SELECT greatest(sum(cases), 1) FROM helper.slice_counts WHERE dimension = 'source') AS all_cases
 )
 SELECT
-    dimension, value, incidents, cases,
-    round(incident_share, 4) AS incident_share,
-    round(case_share, 4) AS case_share,
-    round(shares.incident_share - shares.case_share, 4) AS difference,
-    cases = 0 AS never_seen
-FROM shares
+    dimension, value, recent AS recent_incidents, earlier AS earlier_incidents, cases,
+    round(recent / all_recent, 4) AS incident_share,
+    round(cases / all_cases, 4) AS case_share,
+    round(incident_share - case_share, 4) AS difference,
+    cases = 0 AND earlier = 0 AS never_seen
+FROM counts, totals
+WHERE recent > 0 OR cases > 0
 ORDER BY never_seen DESC, abs(difference) DESC, dimension, value

@@ -2,5 +2,5 @@
 SELECT max(try_cast(stamp AS TIMESTAMPTZ))::DATE AS as_of
 FROM (
     SELECT unnest([occurred_at, reviewed_at]) AS stamp FROM provenance
-    UNION ALL SELECT occurred_at FROM incident_records
+    UNION ALL SELECT occurred_at FROM helper.incident_records
 )

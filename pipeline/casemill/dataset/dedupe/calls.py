@@ -12,6 +12,7 @@ from casemill.store.canonical import to_json
 _SURROGATE = re.compile(SURROGATE)
 _TOKEN = re.compile(r"[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*")
 _DATE_OR_MEASURE = re.compile(r"\d{4}-\d\d(?:-\d\d(?:T.*)?)?|\d+-?[a-z]+|\d{1,5}(?:-\d\d?)*|\d+000")
+_KEY = re.compile(r'[\w.-]*\{|"[^"]*":')
 _CODE = re.compile(r"[A-Z]{6}")
 
 
@@ -22,14 +23,11 @@ def call_links(success_criteria: str, forbidden: str, asked: str) -> list[str]:
     expectations = [f"call:{' '.join(required)}"] if required else [f"no call:{call}" for call in banned]
     links = []
     for expectation in expectations:
-        if any(_identifiers(" ".join(_VALUE.findall(expectation)))):
+        if any(_identifiers(_KEY.sub(" ", expectation))):
             links.append(expectation)
         else:
             links.extend(f"{expectation} about {name}" for name in _identifiers(asked))
     return links
-
-
-_VALUE = re.compile(r'[:\[,]"([^"]*)"(?!:)|[:\[,](\d+)')
 
 
 def _calls(criteria: str) -> list[dict[str, Any]]:

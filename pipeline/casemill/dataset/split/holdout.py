@@ -10,8 +10,8 @@ from casemill.store.catalog import sandbox
 
 def assign_splits(cases: pl.DataFrame, share: float) -> pl.DataFrame:
     """The cases with a `split` each. A group that has one already keeps it."""
-    placed = cases.select("group_id", "split", "source", "risk", "slices").to_arrow()
-    with sandbox({"placed": lambda: placed}, "placed") as connection:
+    placed = cases.select("group_id", "split", "source", "risk", "slices")
+    with sandbox({"placed": lambda: placed}, ["placed"]) as connection:
         connection.execute(_sql("draw"), {"share": share})
         drawn = connection.sql("FROM drawn ORDER BY number").pl()
         members = connection.sql(_sql("members")).pl()

@@ -23,9 +23,9 @@ def columns_used(rules: Mapping[str, str], columns: list[str]) -> list[str]:
 
 def rule_slices(rows: pl.DataFrame, rules: Mapping[str, str]) -> pl.Series:
     """For each row, the slices whose predicates hold."""
-    table = rows.drop(HIDDEN_COLUMNS, strict=False).with_row_index("_row").to_arrow()
+    table = rows.drop(HIDDEN_COLUMNS, strict=False).with_row_index("_row")
     matches = []
-    with sandbox({"tagged": lambda: table}, "tagged") as connection:
+    with sandbox({"tagged": lambda: table}, ["tagged"]) as connection:
         for name, predicate in rules.items():
             where = f"params.yaml, slices.rules, {name}"
             if changing := _CHANGING.search(re.sub(r"'[^']*'", "", predicate).lower()):

@@ -1,0 +1,116 @@
+"""The HTML report: what it says, gathered by SQL, and its one page."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from casemill.audit.heat import HeatMap, heat_map, telling_pairs
+from casemill.audit.queries import execute, pair_query
+from casemill.audit.tables import sql_file, tables
+from casemill.store.catalog import sandbox
+from casemill.store.files import read_json
+from casemill.store.releases import dataset_folder
+from casemill.store.workspace import Workspace
+
+Row = dict[str, Any]
+_TABLES = ("coverage", "coverage_pairs", "gaps", "drift", "ages", "backlog", "funnel", "rejects", "replacements")
+
+
+@dataclass(frozen=True)
+class Report:
+    digest: str
+    as_of: date | None
+    recent_days: int
+    funnel: Row
+    gaps: list[Row]
+    coverage: list[Row]
+    heat_maps: list[HeatMap]
+    drift: list[Row]
+    ages: list[Row]
+    backlog: list[Row]
+    suites: list[Row]
+    rejects: list[Row]
+    scrubbing: list[Row]
+    changes: Any
+
+
+def gather(workspace: Workspace, *, today: bool = False) -> Report:
+    catalog = dict(tables(workspace))
+    if not today:
+        catalog["helper.audit_day"] = lambda: sql_file("newest_day")
+    with sandbox(catalog, _TABLES) as connection:
+
+        def rows(query: str) -> list[Row]:
+            return list(execute(connection, query).rows)
+
+        coverage = rows("FROM coverage")
+        return Report(
+            digest=read_json(dataset_folder(workspace, None) / "manifest.json")["digest"],
+            as_of=rows("FROM helper.audit_day")[0]["as_of"],
+            recent_days=workspace.params.coverage.recent_days,
+            funnel=rows("FROM funnel")[0],
+            gaps=rows("FROM gaps"),
+            coverage=coverage,
+            heat_maps=[heat_map(*pair, rows(pair_query(*pair))) for pair in telling_pairs(_by_dimension(coverage))],
+            drift=rows("FROM drift"),
+            ages=rows("FROM ages"),
+            backlog=rows("FROM backlog"),
+            suites=rows(
+                "SELECT suite, count(*) AS cases, count_if(smoke) AS smoke FROM cases GROUP BY 1 ORDER BY 2 DESC, 1"
+            ),
+            rejects=rows("SELECT file, count(*) AS records FROM rejects GROUP BY 1 ORDER BY 2 DESC, 1"),
+            scrubbing=rows(
+                'SELECT type, sum("count") AS replaced, list(field ORDER BY "count" DESC, field) AS fields '
+                "FROM replacements GROUP BY 1 ORDER BY 2 DESC, 1"
+            ),
+            changes=None,
+        )
+
+
+def totals(report: Report) -> dict[str, object]:
+    """The figures that `dvc metrics diff` shows."""
+    known = [row for row in report.coverage if row["value"] != "unknown"]
+    gaps = Counter(row["gap"] for row in report.gaps)
+    return {
+        "cases": report.funnel["cases"],
+        "slices": len(known),
+        "slices_empty": sum(row["cases"] == 0 for row in known),
+        "slices_below_target": sum(row["shortfall"] > 0 for row in report.coverage),
+        "shortfall": sum(row["shortfall"] for row in report.coverage),
+        "behaviours_without_a_case": gaps["behaviour with no case"],
+        "values_never_seen": sum(row["never_seen"] for row in report.drift),
+        "backlog": sum(row["waiting"] for row in report.backlog),
+    }
+
+
+def render(report: Report) -> str:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent / "page"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(_FILTERS)
+    return environment.get_template("report.html").render(vars(report), dimensions=_by_dimension(report.coverage))
+
+
+def _by_dimension(coverage: list[Row]) -> dict[str, list[Row]]:
+    """In each dimension, the slices that fall short come first."""
+    dimensions = defaultdict(list)
+    for row in sorted(coverage, key=lambda row: (row["dimension"], -row["shortfall"])):
+        dimensions[row["dimension"]].append(row)
+    return dimensions
+
+
+_FILTERS: dict[str, Callable[..., str]] = {
+    "number": lambda value: "" if value is None else f"{value:,}",
+    "percent": lambda share: "<1%" if 0 < share < 0.005 else f"{share:.0%}",
+    "width": lambda part, whole: f"width:{100 * part / (whole or 1):.1f}%",
+    "words": lambda name: name.replace("_", " "),
+}
