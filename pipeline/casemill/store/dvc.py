@@ -1,12 +1,16 @@
 """Calls to the DVC that is installed beside casemill."""
 
+import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
+from collections.abc import Iterable
+from pathlib import Path
 
 from casemill.store.errors import CasemillError
-from casemill.store.lock import INHERITED_LOCK
+from casemill.store.lock import INHERITED_LOCK, lock_descriptors
 from casemill.store.workspace import Workspace
 
 
@@ -25,8 +29,42 @@ def dvc(workspace: Workspace, *arguments: str, show: bool = False) -> str:
         stdout=2 if show else subprocess.PIPE,
         stderr=None if show else subprocess.PIPE,
         encoding="utf-8",
+        pass_fds=lock_descriptors(),
     )
     if done.returncode:
         cause = "see above." if show else done.stderr.strip()
         raise CasemillError(f"`dvc {arguments[0]}` failed: {cause}")
     return done.stdout or ""
+
+
+def pointer(path: Path) -> Path:
+    return path.with_name(f"{path.name}.dvc")
+
+
+def md5_of(path: Path) -> str:
+    """The name under which DVC stores this file."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
+
+
+def track(workspace: Workspace, paths: Iterable[Path]) -> None:
+    """Copy files or folders to DVC's cache, and give each a pointer."""
+    if names := [workspace.relative(path) for path in paths]:
+        dvc(workspace, "add", *names)
+
+
+def pull_missing(workspace: Workspace, paths: Iterable[Path]) -> None:
+    """Bring tracked files and folders that are not on disk from DVC's cache, or else from its remote."""
+    if missing := [path for path in paths if not path.exists()]:
+        names = [workspace.relative(pointer(path)) for path in missing]
+        try:
+            dvc(workspace, "checkout", *names)
+        except CasemillError:
+            dvc(workspace, "pull", *names, show=True)
+
+
+def clear_caches(workspace: Workspace) -> None:
+    """Forget what was derived from raw files: scrubbed text in casemill's cache, and their names in DVC's."""
+    for folder in (workspace.cache, workspace.root / ".dvc" / "tmp" / "site"):
+        if folder.exists():
+            shutil.rmtree(folder)

@@ -15,6 +15,8 @@ HISTORY = pl.Schema(
         "reason": pl.String,
         "split": pl.String,
         "digest": pl.String,
+        "file": pl.String,
+        "eval": pl.String,
     }
 )
 
@@ -23,12 +25,18 @@ def read_history(workspace: Workspace, version: str) -> pl.LazyFrame:
     return pl.scan_parquet(dataset_folder(workspace, version) / HISTORY_FILE, glob=False)
 
 
+def members(workspace: Workspace, version: str) -> pl.LazyFrame:
+    return read_history(workspace, version).filter(pl.col("change") != "retired")
+
+
 def case_history(workspace: Workspace) -> pl.DataFrame:
     """One row for each case in each release that stands."""
     parts = [
-        read_history(workspace, each.name)
-        .filter(pl.col("change") != "retired")
-        .select(pl.lit(each.name).alias("version"), pl.all())
+        members(workspace, each.name).select(pl.lit(each.name).alias("version"), pl.all())
         for each in released(workspace)
     ]
     return pl.concat([pl.LazyFrame(schema={"version": pl.String, **HISTORY}), *parts]).collect()
+
+
+def count_changes(cases: pl.DataFrame) -> dict[str, int]:
+    return {change: int((cases["change"] == change).sum()) for change in ("added", "changed", "retired")}
