@@ -37,7 +37,7 @@ def merged(spans: Iterable[Span]) -> list[Span]:
     """Sorted and disjoint. Spans that overlap become one, which takes the longest one's type, so nothing is uncovered."""
     result: list[Span] = []
     longest = 0
-    for span in sorted(spans, key=lambda span: (span.start, -span.end, -span.score, span.type)):
+    for span in sorted(spans, key=lambda span: (span.start, -span.end, -span.score)):
         length = span.end - span.start
         if not result or span.start >= result[-1].end:
             result.append(span)

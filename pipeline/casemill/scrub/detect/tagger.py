@@ -1,0 +1,118 @@
+"""Names and addresses, by a small convolutional network over tokens. `training/` makes its file.
+
+Every number in the network is a whole number that float32 holds exactly. Sums therefore do not depend on their order,
+and a text gets the same result in any batch and on any processor, at the speed of a float matrix product.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from casemill.scrub.detect.spans import ADDRESS, PERSON, Span
+from casemill.scrub.detect.tokens import DIGIT, SYMBOL, Alphabet, Array, Lexicon, Tokens
+
+MODEL_FILE = Path(__file__).with_name("tagger.npz")
+LABELS = (PERSON, ADDRESS)
+DILATIONS = (1, 2, 4, 8, 1)
+ACTIVATION_SCALE = 64
+WEIGHT_SCALE = 256
+LARGEST_INPUT = 8
+LARGEST_STEP = 6
+
+_BLOCK = 1024
+"""Tokens at a time: few enough to stay in the processor's cache."""
+_THRESHOLDS = {PERSON: (0.15, 0.1), ADDRESS: (0.5, 0.15)}
+"""A span needs one token at the first probability, and takes in its neighbours down to the second."""
+
+
+class Tagger:
+    def __init__(self, path: Path = MODEL_FILE) -> None:
+        with np.load(path) as model:
+            self.alphabet = Alphabet(*(model[field.name] for field in fields(Alphabet)))
+            self.lexicon = Lexicon(*(model[field.name] for field in fields(Lexicon)))
+            self._vectors = model["vectors"]
+            self._weights, self._biases = model["weights"].astype(np.float32), model["biases"].astype(np.float32)
+            self._head, self._head_bias = model["head"].astype(np.float32), model["head_bias"].astype(np.float32)
+        self._threads = ThreadpoolController()
+
+    def find(self, texts: Sequence[str], taken: Sequence[Sequence[Span]]) -> Iterator[tuple[int, Span]]:
+        """Each find in folded texts, with the number of its text. None reaches into a span that is already taken."""
+        tokens = self.alphabet.split(texts)
+        if not len(tokens.start):
+            return
+        probabilities = self._probabilities(tokens)
+        probabilities[_inside(tokens, taken)] = 0
+        likeliest = probabilities.argmax(axis=1)
+        for column, label in enumerate(LABELS):
+            yield from _spans(tokens, np.where(likeliest == column, probabilities[:, column], 0), label)
+
+    def _probabilities(self, tokens: Tokens) -> Array:
+        features, which = self.lexicon.word_features(tokens)
+        words = np.zeros((len(features), self._vectors.shape[1]), np.int16)
+        for column in features.T:
+            words += self._vectors[column]
+        inputs = words[which]
+        for places, phrases in self.lexicon.phrase_features(tokens):
+            inputs[places] += self._vectors[phrases]
+        logits = np.empty((len(inputs), len(LABELS)))
+        # Workers already fill the cores, and threads of the matrix library would only wait on each other.
+        with self._threads.limit(limits=1, user_api="blas"):
+            for start in range(0, len(inputs), _BLOCK):
+                margin = min(start, sum(DILATIONS))
+                block = slice(start - margin, start + _BLOCK + sum(DILATIONS))
+                logits[start : start + _BLOCK] = self._logits(inputs[block], tokens.row[block])[margin:][:_BLOCK]
+        return np.round(1 / (1 + np.exp(-logits / (ACTIVATION_SCALE * WEIGHT_SCALE))), 3)
+
+    def _logits(self, inputs: Array, rows: Array) -> Array:
+        state = inputs.astype(np.float32).clip(-LARGEST_INPUT * ACTIVATION_SCALE, LARGEST_INPUT * ACTIVATION_SCALE)
+        for reach, weights, bias in zip(DILATIONS, self._weights, self._biases, strict=True):
+            other_text = np.flatnonzero(rows[reach:] != rows[:-reach])
+            from_left, step, from_right = state[:-reach] @ weights[0], state @ weights[1], state[reach:] @ weights[2]
+            from_left[other_text] = from_right[other_text] = 0
+            step[reach:] += from_left
+            step[:-reach] += from_right
+            step += bias
+            step *= 1 / WEIGHT_SCALE
+            state += np.rint(step, out=step).clip(0, LARGEST_STEP * ACTIVATION_SCALE, out=step)
+        return state @ self._head + self._head_bias
+
+
+@cache
+def shipped_tagger() -> Tagger:
+    return Tagger()
+
+
+def _inside(tokens: Tokens, taken: Sequence[Sequence[Span]]) -> Array:
+    covered = np.zeros(len(tokens.letters), bool)
+    for offset, spans in zip(tokens.text_starts.tolist(), taken, strict=True):
+        for span in spans:
+            covered[offset + span.start : offset + span.end] = True
+    return covered[tokens.start] | covered[tokens.end - 1]
+
+
+def _spans(tokens: Tokens, probability: Array, label: str) -> Iterator[tuple[int, Span]]:
+    to_start, to_extend = _THRESHOLDS[label]
+    chosen = np.flatnonzero(probability >= to_extend)
+    # Punctuation can join the words of a span, but neither opens nor closes one.
+    run = np.cumsum((np.diff(chosen, prepend=-2) > 1) | (np.diff(tokens.row[chosen], prepend=-1) > 0))
+    is_word = tokens.kind[chosen] != SYMBOL
+    if label == PERSON:
+        is_word &= tokens.kind[chosen] != DIGIT
+    chosen, run = chosen[is_word], run[is_word]
+    if not len(chosen):
+        return
+    firsts = np.flatnonzero(np.diff(run, prepend=0))
+    lasts = np.append(firsts[1:], len(chosen)) - 1
+    best = np.maximum.reduceat(probability[chosen], firsts)
+    mean = np.add.reduceat(probability[chosen], firsts) / (lasts - firsts + 1)
+    rows = tokens.row[chosen[firsts]]
+    starts, ends = (
+        edge - tokens.text_starts[rows] for edge in (tokens.start[chosen[firsts]], tokens.end[chosen[lasts]])
+    )
+    kept = (column[best >= to_start].tolist() for column in (rows, starts, ends, np.minimum(mean.round(2), 0.99)))
+    for row, start, end, score in zip(*kept, strict=True):
+        yield row, Span(start, end, label, score)
