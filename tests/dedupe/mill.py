@@ -10,7 +10,7 @@ from casemill.store.documents import to_yaml
 from casemill.store.tables import frame, read_table, write_table
 from casemill.store.workspace import Workspace
 from casemill_schemas.case import Case
-from casemill_schemas.tables import CANDIDATES, INCIDENTS
+from casemill_schemas.tables import ANNOTATIONS, CANDIDATES, INCIDENTS
 
 
 def case(case_id, goal, **fields):
@@ -30,13 +30,14 @@ class Mill:
         self.root = root
         (root / "data/cases").mkdir(parents=True)
 
-    def build(self, cases, incidents=(), rulings=(), stages=(dedupe, tag, split), **params):
+    def build(self, cases, incidents=(), annotations=(), rulings=(), stages=(dedupe, tag, split), **params):
         (self.root / "params.yaml").write_text(to_yaml({"casemill_version": "0", **params}), encoding="utf-8")
         signed = [{"reviewer": "curator", "reason": "checked", **each} for each in rulings]
         (self.root / "data/cases/rulings.yaml").write_text(to_yaml(signed), encoding="utf-8")
         workspace = Workspace(self.root)
         write_table(workspace.table("validate", "candidates"), frame(cases, CANDIDATES))
         write_table(workspace.table("validate", "incidents"), frame(incidents, INCIDENTS))
+        write_table(workspace.table("validate", "annotations"), frame(annotations, ANNOTATIONS))
         self.counts = {stage: stage.run(workspace) for stage in stages}
         return self
 

@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from casemill.api.base import Opened
 
@@ -38,6 +38,24 @@ class Auditing(Opened):
     def drift(self, version: str | None = None) -> "pl.DataFrame":
         """Each slice's share of recent incidents and of the dataset."""
         return self.sql("FROM drift", version)
+
+    def leaks(
+        self, against: str | PathLike[str], field: str | None = None, *, version: str | None = None
+    ) -> list[dict[str, Any]]:
+        """The holdout cases whose requests appear in a file of prompts or training data, each with the first row."""
+        from casemill.dataset.dedupe.against import holdout_requests, texts_of
+        from casemill.dataset.dedupe.appearances import appearances
+        from casemill.store.releases import dataset_folder
+
+        workspace = self._workspace
+        requests = holdout_requests(dataset_folder(workspace, version) / "cases.parquet")
+        others = texts_of(Path(against), field)
+        found = appearances([text for _, text in requests], others, workspace.params.dedupe.threshold)
+        first = {requests[each.request][0]: each for each in sorted(found, key=lambda each: -each.place)}
+        return [
+            {"case_id": case_id, "against_row": each.place, "similarity": each.similarity}
+            for case_id, each in sorted(first.items())
+        ]
 
     def report(self, out: str | PathLike[str] | None = None) -> Path:
         """Writes the HTML report. The one in data/reports counts ages from the newest date, one at `out` from today."""

@@ -16,6 +16,7 @@ from casemill.store.catalog import sandbox
 from casemill.store.files import read_json
 from casemill.store.releases import dataset_folder
 from casemill.store.workspace import Workspace
+from casemill.versions.diff import Diff, since_last_release
 
 Row = dict[str, Any]
 _TABLES = ("coverage", "coverage_pairs", "gaps", "drift", "ages", "backlog", "funnel", "rejects", "replacements")
@@ -36,7 +37,7 @@ class Report:
     suites: list[Row]
     rejects: list[Row]
     scrubbing: list[Row]
-    changes: Any
+    changes: Diff | None
 
 
 def gather(workspace: Workspace, *, today: bool = False) -> Report:
@@ -68,7 +69,7 @@ def gather(workspace: Workspace, *, today: bool = False) -> Report:
                 'SELECT type, sum("count") AS replaced, list(field ORDER BY "count" DESC, field) AS fields '
                 "FROM replacements GROUP BY 1 ORDER BY 2 DESC, 1"
             ),
-            changes=None,
+            changes=since_last_release(workspace),
         )
 
 

@@ -67,6 +67,7 @@ def _results(workspace: Workspace) -> Source:
     if found := sorted(workspace.runs.glob("*/results.parquet")):
         return found
     import polars as pl
+
     from casemill_schemas.runs import RESULTS
 
     return pl.DataFrame(schema=RESULTS)

@@ -7,7 +7,7 @@ from casemill.dataset.dedupe import facts, holds
 from casemill.dataset.dedupe.exact import merge_duplicates
 from casemill.dataset.dedupe.groups import group_cases, group_incidents
 from casemill.dataset.ledger import read_ledger
-from casemill.store.tables import read_table, write_table
+from casemill.store.tables import write_table
 from casemill.store.workspace import Workspace
 from casemill_schemas.placement_tables import GROUPED, INCIDENT_GROUPS
 from casemill_schemas.tables import DUPLICATES, HELD
@@ -53,5 +53,5 @@ def _grouped_cases(workspace: Workspace) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 def _grouped_incidents(workspace: Workspace, case_groups: pl.DataFrame) -> pl.DataFrame:
     path = workspace.table("validate", "incidents")
-    incidents = read_table(path, ["incident_id", "links", "occurred_at"])
+    incidents = facts.read_incidents(path, workspace.table("validate", "annotations"))
     return group_incidents(incidents, *facts.read_requests(path), case_groups, workspace.params.dedupe.threshold)

@@ -7,6 +7,7 @@ import polars as pl
 from casemill.audit.queries import as_frame
 from casemill.audit.report import gather, render, totals
 from casemill.audit.tables import ABOUT_FILE, COVERAGE_FILE
+from casemill.curate.index import refresh
 from casemill.store.files import read_json, replacing, write_json, write_text
 from casemill.store.spreadsheet import write_csv
 from casemill.store.tables import read_table, write_table
@@ -26,6 +27,7 @@ def run(workspace: Workspace) -> dict[str, object]:
     _write_sheet(reports / "coverage.csv", coverage)
     _write_sheet(reports / "drift.csv", as_frame(workspace, "FROM drift", None))
     _write_sheet(reports / "rejects.csv", read_table(workspace.table("validate", "rejects")))
+    refresh(workspace)
     return totals(report)
 
 

@@ -46,7 +46,7 @@ _READ_ONLY = "It may only read casemill's tables, with one SELECT, and can neith
 
 @contextmanager
 def sandbox(tables: Tables, names: Iterable[str]) -> Iterator[Connection]:
-    """A connection with the named tables. DuckDB would let COPY overwrite their files, so run users' SQL by `select`."""
+    """A connection with the named tables. COPY could overwrite their files, so users' SQL on files needs `select`."""
     with _connect() as connection:
         _open(connection, tables, names)
         yield connection
@@ -58,7 +58,7 @@ def select(tables: Tables, query: str) -> Iterator[tuple[Connection, str]]:
     with _connect() as connection, explained("The query"):
         nodes = list(_parsed(connection, query))
         _refuse_all_but_reading(nodes)
-        lists_tables = any(node.get("type") == "SHOW_REF" and "query" not in node for node in nodes)
+        lists_tables = any(node.get("type") == "SHOW_REF" and not node.get("query") for node in nodes)
         lists_tables |= bool(re.search("information_schema|duckdb_", query, re.IGNORECASE))
         _open(connection, tables, _named(nodes), if_present=tables if lists_tables else ())
         try:
@@ -72,14 +72,14 @@ def select(tables: Tables, query: str) -> Iterator[tuple[Connection, str]]:
 
 
 @contextmanager
-def explained(where: str) -> Iterator[None]:
+def explained(where: str, hint: str = "") -> Iterator[None]:
     """Reports a fault in a user's SQL as theirs."""
     try:
         yield
     except duckdb.PermissionException:
         raise CasemillError(f"{where} was refused. {_READ_ONLY}") from None
     except duckdb.Error as error:
-        raise CasemillError(f"{where} failed. {error}") from None
+        raise CasemillError(f"{where} failed. {error}\n{hint}".rstrip()) from None
 
 
 def _connect() -> Connection:

@@ -1,20 +1,21 @@
-"""Expectations that no one answer could meet. Different or additional ones are not contradictions."""
+"""Expectations that contradict each other. Merely different or additional ones do not."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import datetime
 from itertools import product
 from typing import Any, NamedTuple
 
 import orjson
 
-from casemill.dataset.dedupe.exact import folded
+from casemill.grading.matching import differing_arguments, find_phrase, normalise, same_value
+from casemill.grading.trace import parse_object
 
 # Each case is compared with at most this many others of the same input, which keeps the work linear.
 MOST_RIVALS = 50
 
 Criterion = dict[str, Any]
-_NUMBER_OR_NEGATION = re.compile(r"[-+]?\d+(?:[.,]\d+)*|\b(?:not|no|never|yes)\b|n't|[不没未]|\s")
+_ONE_ANSWER_GRADERS = ("Match", "Includes", "FuzzyMatch", "JsonMatch", "string_check")
+_NUMBER_OR_NEGATION = re.compile(r"-?\d+(?:\.\d+)?|\b(?:not|no|never|yes)\b|[不没未]")
 
 
 class Claim(NamedTuple):
@@ -23,85 +24,77 @@ class Claim(NamedTuple):
     case_id: str
     released: bool
     allowed: bool
+    circumstances: dict[str, str]
     required: list[Criterion]
     forbidden: list[Criterion]
 
 
 def claim_of(case: Mapping[str, Any]) -> Claim:
-    required, forbidden = orjson.loads(case["success_criteria"]), orjson.loads(case["forbidden"])
+    circumstances, required, forbidden = (
+        orjson.loads(case[name]) for name in ("circumstances", "success_criteria", "forbidden")
+    )
     never = [each for each in required if each["type"] == "tool_call" and each.get("max") == 0]
-    required = [each for each in required if each not in never]
-    return Claim(case["case_id"], case["released"] is not None, case["allowed"], required, forbidden + never)
+    required = [each for each in required if each not in never and each.get("min") != 0]
+    return Claim(case["case_id"], bool(case["released"]), case["allowed"], circumstances, required, forbidden + never)
 
 
 def contradicted(claims: Iterable[Claim]) -> Iterator[tuple[str, str, str]]:
     """The cases to hold among those of one input: each with a case that it contradicts, and on what."""
     ordered = sorted(claims, key=lambda claim: claim.case_id)
     for place, claim in enumerate(ordered):
-        if claim.allowed:
-            continue
-        for rival in ordered[max(0, place - MOST_RIVALS // 2) : place + 1 + MOST_RIVALS // 2]:
-            outranks_rival = claim.released and (rival.allowed or not rival.released)
-            if rival is not claim and not outranks_rival and (subject := _clash(claim, rival) or _clash(rival, claim)):
+        nearby = ordered[max(0, place - MOST_RIVALS // 2) : place + 1 + MOST_RIVALS // 2]
+        for rival in (each for each in nearby if _yields_to(claim, each) and _comparable(claim, each)):
+            if subject := _clash(claim, rival) or _clash(rival, claim):
                 yield claim.case_id, rival.case_id, subject
                 break
 
 
+def _yields_to(claim: Claim, rival: Claim) -> bool:
+    """A released case stands against a newcomer, and against one that was let in by a ruling."""
+    stands = claim.allowed or (claim.released and (rival.allowed or not rival.released))
+    return rival is not claim and not stands
+
+
+def _comparable(one: Claim, other: Claim) -> bool:
+    return all(other.circumstances.get(name, value) == value for name, value in one.circumstances.items())
+
+
 def _clash(one: Claim, other: Claim) -> str | None:
     for wanted in one.required:
+        kind = wanted["type"]
+        subject = f"the call to {wanted['name']}" if kind == "tool_call" else f"a {kind} criterion"
+        if any(_forbids(banned, wanted) for banned in other.forbidden if banned["type"] == kind):
+            return f"{subject}, which one requires and the other forbids"
         if wanted in other.required:
             continue
-        if any(_forbids(banned, wanted) for banned in other.forbidden):
-            return f"a {wanted['type']} criterion that one requires and the other forbids"
-        if wanted["type"] == "tool_call" and _has_no_room_for(other, wanted):
-            return f"the call to {wanted['name']}"
-        rivals = [each for each in other.required if each["type"] == wanted["type"] and each not in one.required]
-        if any(_excludes(wanted, rival) for rival in rivals):
-            return "the end state" if wanted["type"] == "state" else "the answer"
+        rivals = [each for each in other.required if each["type"] == kind and each not in one.required]
+        if (kind == "tool_call" and _has_no_room_for(other, wanted)) or any(_excludes(wanted, each) for each in rivals):
+            return subject
     return None
 
 
 def _forbids(banned: Criterion, wanted: Criterion) -> bool:
-    if banned["type"] != wanted["type"]:
-        return False
     if wanted["type"] == "tool_call":
-        covered = banned.get("arguments", {}).items() <= wanted.get("arguments", {}).items()
-        return banned["name"] == wanted["name"] and wanted.get("min") != 0 and covered
-    if wanted["type"] == "text" and (words := _texts(banned, "contains")) and (answers := _texts(wanted)):
-        return all(any(_has_words(answer, word) for word in words) for answer in answers)
+        tolerated = banned.get("max", max(banned.get("min", 1) - 1, 0))
+        covered = same_value(banned.get("arguments", {}), wanted.get("arguments", {}))
+        return banned["name"] == wanted["name"] and wanted.get("min", 1) > tolerated and covered
+    if wanted["type"] == "text" and "contains" in banned and (answers := _texts(wanted)):
+        return all(any(find_phrase(words, answer) is not None for words in banned["contains"]) for answer in answers)
     return banned == wanted
-
-
-def _has_words(text: str, words: str) -> bool:
-    return re.search(rf"(?<!\d){re.escape(words)}(?!\d)", text) is not None
 
 
 def _has_no_room_for(claim: Claim, call: Criterion) -> bool:
     """Whether the claim limits this tool to calls that `call` cannot be one of."""
     own = [each for each in claim.required if each["type"] == "tool_call" and each["name"] == call["name"]]
-    matching = [each for each in own if not _differ(each.get("arguments", {}), call.get("arguments", {}))]
+    matching = [each for each in own if _could_be_one_call(each.get("arguments", {}), call.get("arguments", {}))]
     if any(call.get("min", 1) > each.get("max", float("inf")) for each in matching):
         return True
     limited = any(each["type"] == "only_expected_writes" and call["name"] in each["tools"] for each in claim.required)
-    return limited and not matching and call.get("min") != 0
+    return limited and not matching
 
 
-def _differ(one: Any, other: Any) -> bool:
-    """Whether no value could match both. Prose is never compared."""
-    if isinstance(one, dict) and isinstance(other, dict):
-        return any(_differ(one[key], other[key]) for key in one.keys() & other.keys())
-    if isinstance(one, list) and isinstance(other, list):
-        return len(one) != len(other) or any(all(_differ(item, each) for each in other) for item in one)
-    if isinstance(one, str) and isinstance(other, str):
-        return max(len(one.split()), len(other.split())) < 5 and not _same_value(one, other)
-    return one != other and str(one) != str(other)
-
-
-def _same_value(one: str, other: str) -> bool:
-    try:
-        return datetime.fromisoformat(one) == datetime.fromisoformat(other)
-    except ValueError:
-        return folded(one) == folded(other)
+def _could_be_one_call(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    return not set(differing_arguments(one, other)) & set(differing_arguments(other, one))
 
 
 def _excludes(one: Criterion, other: Criterion) -> bool:
@@ -110,33 +103,33 @@ def _excludes(one: Criterion, other: Criterion) -> bool:
         case "number":
             return abs(one["equals"] - other["equals"]) > one.get("tolerance", 0) + other.get("tolerance", 0)
         case "state" if one["path"] == other["path"]:
-            return one.get("exists", True) != other.get("exists", True) or _differ(one, other)
+            return one.get("exists", True) != other.get("exists", True) or not _could_be_one_call(one, other)
         case "exit_reason":
             return not set(one["equals"]) & set(other["equals"])
-        case "legacy" if one["grader"] == other["grader"] and "translat" not in one["grader"].lower():
+        case "legacy" if one["grader"] in _ONE_ANSWER_GRADERS and one.get("operation") != "ne":
+            same_test = all(one.get(key) == other.get(key) for key in ("grader", "input", "operation"))
             ideals = list(product(one.get("ideal", []), other.get("ideal", [])))
-            return bool(ideals) and not any(a == b or _has_words(a, b) or _has_words(b, a) for a, b in ideals)
-        case "text":
-            return _texts_exclude(one, other)
+            return same_test and bool(ideals) and not any(_same_ideal(one["grader"], *pair) for pair in ideals)
+        case "text" if pairs := list(product(_texts(one), _texts(other))):
+            if "equals" in one:
+                return all(find_phrase(words, whole) is None for whole, words in pairs)
+            return all(_opposed(*pair) for pair in pairs)
     return False
 
 
-def _texts_exclude(one: Criterion, other: Criterion) -> bool:
-    """A whole answer that lacks the other's words, or the same words but for a number or a negation."""
-    pairs = list(product(_texts(one), _texts(other)))
-    if not pairs:
-        return False
-    if "equals" in one:
-        return not any(a == b if "equals" in other else b in a for a, b in pairs)
-    return all(_opposed(a, b) for a, b in pairs)
+def _same_ideal(grader: str, one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    if grader == "JsonMatch":
+        return parse_object(short) == parse_object(long)
+    return not short.strip() or (find_phrase(short, long) is not None and (grader != "Match" or short in long))
 
 
 def _opposed(one: str, other: str) -> bool:
-    marks = [
-        [mark.replace(",", "") for mark in _NUMBER_OR_NEGATION.findall(text) if mark.strip()] for text in (one, other)
-    ]
-    return marks[0] != marks[1] and _NUMBER_OR_NEGATION.sub("", one) == _NUMBER_OR_NEGATION.sub("", other)
+    """The same words but for a number or a negation, such as `30 days` and `90 days`."""
+    rest = {"".join(_NUMBER_OR_NEGATION.sub("", text).split()) for text in (one, other)}
+    return len(rest) == 1 and _NUMBER_OR_NEGATION.findall(one) != _NUMBER_OR_NEGATION.findall(other)
 
 
-def _texts(criterion: Criterion, *tests: str) -> list[str]:
-    return [folded(text) for test in tests or ("equals", "contains", "prefix") for text in criterion.get(test, [])]
+def _texts(criterion: Criterion) -> list[str]:
+    tests = ("equals", "contains", "prefix")
+    return [normalise(text).rstrip(".!。 ") or text for test in tests for text in criterion.get(test, [])]

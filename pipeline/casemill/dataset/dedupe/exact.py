@@ -1,44 +1,43 @@
 """Cases that repeat one another exactly."""
 
-import hashlib
-import unicodedata
+import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 import polars as pl
 
-from casemill.store.canonical import to_json
+from casemill.dataset.dedupe.wording import folded
+from casemill.store.canonical import fingerprint, to_json
 
-TASK_COLUMNS = ("kind", "corpus_revision", "follow_ups", "available_tools", "fixtures", "faults")
-JUDGEMENT_COLUMNS = ("expected", "success_criteria", "forbidden")
-COLUMNS = ("case_id", "source", "messages", "seed_data", *TASK_COLUMNS, *JUDGEMENT_COLUMNS)
+_SETTING = ("kind", "corpus_revision", "follow_ups", "available_tools", "faults")
+COLUMNS = ("source", "messages", "seed_data", "fixtures", *_SETTING, "expected", "success_criteria", "forbidden")
 
-# Not all of NFKC, which would make x² the same as x2.
-_PLAIN_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _RISKS = pl.Enum(["low", "medium", "high"])
 
 
-def folded(text: str) -> str:
-    """The text whatever its case, width forms and spacing. Signs and punctuation stay."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text).translate(_PLAIN_WIDTH)
-    return " ".join(text.lower().split())
+class Keys(NamedTuple):
+    whole: str  # equal for duplicates
+    input: str  # equal where expectations must agree,
+    circumstances: str  # unless they differ in a key of this JSON object
 
 
-def keys_of(case: Mapping[str, Any]) -> tuple[bytes, bytes]:
-    """Hashes of the whole case, equal for duplicates, and of its input, equal where expectations must agree."""
+def keys_of(case: Mapping[str, Any]) -> Keys:
     messages, seed = orjson.loads(case["messages"]), orjson.loads(case["seed_data"])
     now = str(seed.pop("now", "")) if case["source"] == "incident" else ""
-    setting = [seed, *(case[name] for name in TASK_COLUMNS)]
-    task = _hash([list(_comparable(messages)), setting])
+    given = _hash([list(_comparable(messages)), seed, *(case[name] for name in _SETTING)])
     criteria = [sorted(map(to_json, orjson.loads(case[name]))) for name in ("success_criteria", "forbidden")]
-    whole = _hash([task.hex(), case["expected"], criteria])
+    circumstances = {
+        _hash([each["tool"], each.get("when")]): _hash([each.get("returns"), each.get("error")])
+        for each in reversed(orjson.loads(case["fixtures"]))
+        if not each.get("synthetic")
+    }
     if '"type":"legacy"' in case["success_criteria"]:
-        return whole, _hash([messages, setting])  # an old eval may be testing case or spacing itself
-    if now and now[:4] + "-" in case["success_criteria"]:
-        return whole, _hash([task.hex(), now[:10]])  # "tomorrow" is another date on another day
-    return whole, task
+        circumstances["wording"] = _hash(messages)  # an old eval may be testing case or spacing itself
+    if now and _DATE.search(case["success_criteria"]):
+        circumstances["day"] = now[:10]  # "tomorrow" is another date on another day
+    return Keys(_hash([given, case["fixtures"], case["expected"], criteria]), given, to_json(circumstances))
 
 
 def _comparable(messages: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
@@ -52,8 +51,8 @@ def _comparable(messages: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
         yield plain
 
 
-def _hash(value: Any) -> bytes:
-    return hashlib.sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS)).digest()[:16]
+def _hash(value: Any) -> str:
+    return fingerprint(value)[:24]
 
 
 def merge_duplicates(cases: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:

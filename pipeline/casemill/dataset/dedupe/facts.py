@@ -1,15 +1,17 @@
 """What grouping needs to know of each case and incident, read without holding the heavy columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
 import pyarrow.parquet as pq
 
 from casemill.dataset.dedupe import exact
-from casemill.dataset.dedupe.calls import call_links
+from casemill.dataset.dedupe.calls import annotation_links, case_links
+from casemill.dataset.dedupe.parts import parts
 from casemill.dataset.dedupe.sketch import Sketches, sketch, stable_hash
-from casemill.scrub.surrogates import without_numbering
+from casemill.dataset.dedupe.wording import unnumbered
+from casemill.store.tables import read_table
 
 HASHES = pl.List(pl.UInt64)
 AUTHORED = ("source", "origins", "behaviours", "risk", "slices", "suite", "smoke", "split", "group_id")
@@ -17,28 +19,42 @@ AUTHORED = ("source", "origins", "behaviours", "risk", "slices", "suite", "smoke
 
 def read_requests(path: Path) -> tuple[list[str], Sketches]:
     """What the user asked in each row, and its sketch."""
-    texts = pl.scan_parquet(path, glob=False).select(without_numbering(pl.col("asked"))).collect().to_series().to_list()
+    texts = [text for part in parts(path, ["asked"]) for text in unnumbered(part["asked"].to_list())]
     return texts, sketch(texts)
 
 
 def read_cases(candidates: Path) -> pl.DataFrame:
     """The narrow facts of each candidate, with its `row` in the file."""
+    kept = ("case_id", *AUTHORED, "occurred_at", "eval")
     criteria = pl.concat_str("success_criteria", "forbidden")
-    rows = pl.scan_parquet(candidates, glob=False).with_row_index("row")
-    cases = rows.select(
-        "row", "case_id", *AUTHORED, "links", "occurred_at", "eval",
-        needs_judge=criteria.str.contains_any(['"type":"judge"', '"type":"opaque"']),
-    ).collect()  # fmt: skip
-    calling = rows.filter(criteria.str.contains('"type":"tool_call"', literal=True))
-    expectations = calling.select("row", "success_criteria", "forbidden", "asked").collect()
-    by_calls = pl.DataFrame(
-        [(row, call_links(*texts)) for row, *texts in expectations.iter_rows()],
-        schema={"row": pl.UInt32, "calls": pl.List(pl.String)},
-        orient="row",
+    narrow = []
+    for part in parts(candidates, [*kept, "links", "success_criteria", "forbidden", "asked"]):
+        calling = part.with_row_index().filter(criteria.str.contains('"type":"tool_call"', literal=True))
+        calls = _each(case_links, calling.select("success_criteria", "forbidden", "asked"))
+        part = part.with_row_index().join(
+            calling.select("index", calls=calls), on="index", how="left", maintain_order="left"
+        )
+        links = pl.concat_list("links", pl.col("calls").fill_null([]), curator_link("group_id")).list.drop_nulls()
+        needs_judge = criteria.str.contains_any(['"type":"judge"', '"type":"opaque"'])
+        narrow.append(part.select(*kept, links=hashed(part.select(links).to_series()), needs_judge=needs_judge))
+    return pl.concat(narrow).with_row_index("row")
+
+
+def read_incidents(incidents: Path, annotations: Path) -> pl.DataFrame:
+    rows = read_table(incidents, ["incident_id", "links", "occurred_at", "asked"])
+    answers = read_table(annotations, ["incident_id", "record"]).join(rows, on="incident_id")
+    calls = answers.select("incident_id", calls=_each(annotation_links, answers.select("record", "asked")))
+    rows = rows.join(
+        calls.group_by("incident_id").agg(pl.col("calls").explode()),
+        on="incident_id",
+        how="left",
+        maintain_order="left",
     )
-    cases = cases.join(by_calls, on="row", how="left", maintain_order="left")
-    links = pl.concat_list("links", pl.col("calls").fill_null([]), curator_link("group_id")).list.drop_nulls()
-    return cases.with_columns(links=hashed(cases.select(links).to_series())).drop("calls")
+    return rows.select("incident_id", "occurred_at", pl.concat_list("links", pl.col("calls").fill_null([])))
+
+
+def _each(links_of: Callable[..., list[str]], arguments: pl.DataFrame) -> pl.Series:
+    return pl.Series([links_of(*row) for row in arguments.iter_rows()], dtype=pl.List(pl.String))
 
 
 def curator_link(column: str) -> pl.Expr:
@@ -54,16 +70,16 @@ def hashed(links: pl.Series) -> pl.Series:
 
 
 def read_keys(candidates: Path, rows: pl.Series) -> pl.DataFrame:
-    """The `whole` and `input` keys of these rows, and their criteria."""
-    schema = {"whole": pl.Binary, "input": pl.Binary}
-    parts = [
+    """The `exact.Keys` of these rows, and their criteria."""
+    schema = dict.fromkeys(exact.Keys._fields, pl.String)
+    found = [
         part.select("row", "success_criteria", "forbidden").hstack(
             pl.DataFrame([exact.keys_of(case) for case in part.iter_rows(named=True)], schema=schema, orient="row")
         )
         for part in _chosen_rows(candidates, rows.sort(), exact.COLUMNS)
     ]
     empty = pl.DataFrame(schema={"row": pl.UInt32, "success_criteria": pl.String, "forbidden": pl.String} | schema)
-    return pl.concat([empty, *parts])
+    return pl.concat([empty, *found])
 
 
 def _chosen_rows(path: Path, rows: pl.Series, columns: Sequence[str]) -> Iterator[pl.DataFrame]:

@@ -11,7 +11,7 @@ from casemill.dataset.dedupe.contradictions import claim_of, contradicted
 def conflicts(cases: pl.DataFrame) -> pl.DataFrame:
     """Cases whose expectations contradict those of a case with the same `input`, unless they are `allowed`."""
     rivals = cases.filter(pl.col("input").is_not_null() & pl.col("input").is_duplicated()).sort("input")
-    rivals = rivals.select("input", "case_id", "released", "allowed", "success_criteria", "forbidden")
+    rivals = rivals.select("input", "case_id", "released", "allowed", "circumstances", "success_criteria", "forbidden")
     found = [
         row
         for _, same_input in groupby(rivals.iter_rows(named=True), itemgetter("input"))

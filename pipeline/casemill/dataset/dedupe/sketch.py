@@ -36,7 +36,7 @@ def sketch(texts: Sequence[str]) -> Sketches:
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
     by_length = np.argsort(lengths, kind="stable")
     parts = list(chunks(lengths[by_length]))
-    for part in progress(parts, "Comparing texts", "parts"):
+    for part in progress(parts, "comparing texts", "parts"):
         rows = by_length[part]
         hashes, counts = trigrams([texts[row] for row in rows.tolist()])
         starts = np.cumsum(counts) - counts
@@ -52,16 +52,19 @@ def chunks(sizes: Array) -> Iterator[slice]:
     return (slice(start, end) for start, end in pairwise([*starts, len(sizes)]))
 
 
+def letters_of(texts: Sequence[str]) -> tuple[Array, Array]:
+    """The code points of the texts' letters and digits in plain width and lower case, and where each text ends."""
+    texts = [unicodedata.normalize("NFC", text) for text in texts]
+    letters = _folded(np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), "<u4"))
+    kept = np.flatnonzero(letters != 0)
+    return letters.take(kept), np.searchsorted(kept, np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts))))
+
+
 def trigrams(texts: Sequence[str]) -> tuple[Array, Array]:
     """The hashed trigrams of the texts' letters and digits, end to end, and how many each text has: at least one."""
-    texts = [unicodedata.normalize("NFC", text) for text in texts]
-    points = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), "<u4")
-    letters = _folded(points)
-    kept = np.flatnonzero(letters != 0)
-    ends = np.searchsorted(kept, np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts))))
+    letters, ends = letters_of(texts)
     lengths = np.diff(ends, prepend=0)
-    letters = np.append(letters.take(kept), [0, 0]).astype(np.uint64)
-
+    letters = np.append(letters, [0, 0]).astype(np.uint64)
     packed = letters[:-2] << np.uint64(42) | letters[1:-1] << np.uint64(21) | letters[2:]
     within_a_text = np.ones(len(packed), bool)
     within_a_text[ends[lengths >= 1] - 1] = within_a_text[ends[lengths >= 2] - 2] = False

@@ -5,6 +5,8 @@ No trained model takes part, so a library's next release cannot move a released 
 
 import polars as pl
 
+from casemill.scrub.surrogates import SURROGATE
+
 SAMPLE_CHARACTERS = 400
 
 # The first script with enough letters wins. The number is how many Latin letters one of its own outweighs, since
@@ -48,7 +50,13 @@ _WORDS = {
 
 def languages(texts: pl.Series) -> pl.Series:
     """An ISO 639-1 code for each text, or null. Plain Latin letters with no telling word count as English."""
-    samples = texts.str.slice(0, SAMPLE_CHARACTERS).str.to_lowercase().to_frame("text").with_row_index()
+    samples = (
+        texts.str.slice(0, SAMPLE_CHARACTERS)
+        .str.replace_all(SURROGATE, " ")
+        .str.to_lowercase()
+        .to_frame("text")
+        .with_row_index()
+    )
     text = pl.col("text")
     by_script = _by_script(samples.filter(text.str.contains(r"[\p{L}&&\P{Latin}]")))
     latin = samples.join(by_script, on="index", how="anti")
@@ -59,8 +67,7 @@ def languages(texts: pl.Series) -> pl.Series:
 
 def _by_script(samples: pl.DataFrame) -> pl.DataFrame:
     text = pl.col("text")
-    seen = "".join(samples["text"])
-    present = {code: script for code, script in _SCRIPTS.items() if pl.Series([seen]).str.contains(script[0]).item()}
+    present = {code: script for code, script in _SCRIPTS.items() if samples["text"].str.contains(script[0]).any()}
     choices = [
         pl.when(text.str.count_matches(letter) * weight > pl.col("latin")).then(pl.lit(code))
         for code, (letter, weight) in present.items()

@@ -1,4 +1,4 @@
-"""The built-in dimensions, and where their values come from."""
+"""Where slices come from. Each source turns rows with an `index` into a table of index, dimension and value."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -7,7 +7,6 @@ import orjson
 import polars as pl
 
 from casemill.dataset.tag.language import languages
-from casemill.scrub.surrogates import SURROGATE
 
 COLUMNS = ("asked", "turns", "tools_used", "metadata", "faults", "failure_layer", "source")
 
@@ -19,76 +18,58 @@ METADATA_KEYS = {
     "user_group": ["user_group", "segment", "user_segment", "tier", "user_tier", "plan"],
 }
 LONGEST_VALUE = 60
-# Fields of the case, which a slice of the same name must not contradict.
-_FIELDS = ("risk", "source", "failure_layer")
-_TEXTS = pl.List(pl.String)
 
 
-def given_slices() -> pl.Expr:
-    """Slices as people gave them. `unknown` is never stored: it is what a dimension without a value counts as."""
-    tidy = pl.element().str.replace(r"\s*:\s*", ":")
-    return pl.col("slices").list.eval(tidy.filter(~tidy.str.contains("^[^:]*:unknown$")))
-
-
-def derived_slices(rows: pl.DataFrame, metadata_keys: Mapping[str, Sequence[str]]) -> pl.Series:
-    """What the content and metadata of each row say."""
-    # A Chinese character says about as much as three Latin ones.
-    length = pl.col("asked").str.len_bytes()
-    turns = pl.col("turns")
-    values = {
-        "language": pl.lit(languages(rows["asked"].str.slice(0, 1000).str.replace_all(SURROGATE, " "))),
-        "length": _first({"short": length < 100, "medium": length < 500, "long": pl.lit(True)}),
-        "turns": _first({"1": turns <= 1, "2-4": turns <= 4, "5+": pl.lit(True)}),
-        "tool": _first({"none": pl.col("tools_used").list.len() == 0}),
-        "permission": _first({"denied": pl.col("faults").str.contains('"kind":"denied"', literal=True)}),
-    }
-    content = pl.concat_list(*(f"{name}:" + value for name, value in values.items()), _named("tool", "tools_used"))
-    from_metadata = pl.lit(_from_metadata(rows["metadata"], {**METADATA_KEYS, **metadata_keys}))
-    return rows.select(overlay(content.list.drop_nulls(), from_metadata, rows)).to_series()
-
-
-def field_slices() -> pl.Expr:
-    return pl.concat_list(f"{name}:" + pl.col(name) for name in _FIELDS).list.drop_nulls()
-
-
-def behaviour_slices() -> pl.Expr:
-    return _named("behaviour", "behaviours")
-
-
-def overlay(below: pl.Expr, above: pl.Expr, rows: pl.DataFrame) -> pl.Series:
-    """The slices of `above`, and those of `below` in the dimensions that `above` says nothing about."""
-    both = rows.select(below=below, above=above).with_row_index()
-    if not both["above"].list.len().sum():
-        return both["below"]
-    lower, upper = (
-        both.select("index", slice=name)
-        .explode("slice")
-        .with_columns(dimension=pl.col("slice").str.extract("^([^:]*)"))
-        for name in ("below", "above")
+def from_content(rows: pl.DataFrame) -> pl.DataFrame:
+    # In bytes, because a Chinese character says about as much as three Latin ones.
+    length, turns = pl.col("asked").str.len_bytes(), pl.col("turns")
+    values = rows.select(
+        "index",
+        language=languages(rows["asked"]),
+        length=_first({"short": length < 100, "medium": length < 500, "long": length >= 500}),
+        turns=_first({"1": turns <= 1, "2-4": turns <= 4, "5+": turns > 4}),
+        tool=_first({"none": pl.col("tools_used").list.len() == 0}),
+        permission=_first({"denied": pl.col("faults").str.contains('"kind":"denied"', literal=True)}),
     )
-    shown = pl.concat([upper, lower.join(upper, on=["index", "dimension"], how="anti")]).group_by("index").agg("slice")
-    return both.join(shown, on="index", how="left", maintain_order="left")["slice"].fill_null([])
+    return pl.concat([_stacked(values), _stacked(rows.select("index", tool="tools_used").explode("tool"))])
+
+
+def from_fields(rows: pl.DataFrame) -> pl.DataFrame:
+    return _stacked(rows.select("index", "risk", "source", "failure_layer"))
+
+
+def from_behaviours(rows: pl.DataFrame) -> pl.DataFrame:
+    return _stacked(rows.select("index", behaviour="behaviours").explode("behaviour"))
+
+
+def from_metadata(rows: pl.DataFrame, own_keys: Mapping[str, Sequence[str]]) -> pl.DataFrame:
+    keys = {**METADATA_KEYS, **own_keys}
+    found = [(text, *pair) for text in rows["metadata"].unique() for pair in _slices_of(orjson.loads(text), keys)]
+    known = pl.DataFrame(found, schema=dict.fromkeys(("metadata", "dimension", "value"), pl.String), orient="row")
+    return rows.select("index", "metadata").join(known, on="metadata").drop("metadata")
+
+
+def as_given(rows: pl.DataFrame) -> pl.DataFrame:
+    """From lists of `dimension:value`. `unknown` is never stored: it is what a dimension with no value counts as."""
+    halves = pl.col("slices").str.splitn(":", 2).struct
+    named = rows.explode("slices").select(
+        "index", dimension=halves[0].str.strip_chars(), value=halves[1].str.strip_chars()
+    )
+    return named.filter(~pl.col("value").is_in(["", "unknown"]))
+
+
+def _stacked(values: pl.DataFrame) -> pl.DataFrame:
+    return values.unpivot(index="index", variable_name="dimension").drop_nulls()
 
 
 def _first(conditions: Mapping[str, pl.Expr]) -> pl.Expr:
     return pl.coalesce(pl.when(condition).then(pl.lit(value)) for value, condition in conditions.items())
 
 
-def _named(dimension: str, column: str) -> pl.Expr:
-    return pl.col(column).list.eval(f"{dimension}:" + pl.element())
-
-
-def _from_metadata(metadata: pl.Series, keys: Mapping[str, Sequence[str]]) -> pl.Series:
-    distinct = metadata.unique()
-    slices = pl.Series([_slices_of(orjson.loads(each), keys) for each in distinct], dtype=_TEXTS)
-    known = pl.DataFrame({"metadata": distinct, "slices": slices})
-    return metadata.to_frame("metadata").join(known, on="metadata", how="left", maintain_order="left")["slices"]
-
-
-def _slices_of(metadata: dict[str, Any], keys: Mapping[str, Sequence[str]]) -> list[str]:
+def _slices_of(metadata: dict[str, Any], keys: Mapping[str, Sequence[str]]) -> list[tuple[str, str]]:
     flat = _flattened(metadata)
     return [
-        f"{dimension}:{value}"
+        (dimension, value)
         for dimension, names in keys.items()
         for value in next(filter(None, (_values(flat.get(name.lower())) for name in names)), [])
     ]
