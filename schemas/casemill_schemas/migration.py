@@ -10,6 +10,7 @@ from pydantic import (
     ValidatorFunctionWrapHandler,
     WrapValidator,
     field_validator,
+    model_validator,
 )
 
 from casemill_schemas.base import Contract, Risk, Slices, Split, Suite, Texts
@@ -64,12 +65,22 @@ class EvalPlan(CaseTemplate):
     """For `grader`, where the rows have no `ideal`."""
     keep_grader: bool = True
     """Whether the reply must still satisfy the old grader."""
+    drop: Texts = []
+    """The names of a hosted eval's graders to leave out."""
     passing: Texts = []
     """The choices of the old judge that pass."""
     extract: Texts = []
     """Regular expressions, tried on the input and then the ideal. Each named group becomes a value."""
     values: dict[int, dict[str, Any]] = {}
     """More values, by row number."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, entry: Any) -> Any:
+        """A drafted key has no value until it is filled in."""
+        if isinstance(entry, dict):
+            return {key: value for key, value in entry.items() if value is not None or key not in cls.model_fields}
+        return {} if entry is None else entry
 
     @field_validator("extract")
     @classmethod

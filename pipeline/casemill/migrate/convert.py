@@ -1,11 +1,14 @@
 """All of `data/legacy` to the tables of the migrate stage, chunk by chunk."""
 
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import polars as pl
 
-from casemill.migrate.feed import chunks
-from casemill.migrate.mapping import connect, map_chunk
+from casemill.migrate.feed import Piece, chunks
+from casemill.migrate.mapping import map_chunk
+from casemill.migrate.old_eval import OldEval
 from casemill.migrate.outcome import Tally
 from casemill.migrate.plan import PLAN_NAME, attach_plans
 from casemill.migrate.replay import replay
@@ -17,6 +20,7 @@ from casemill.store.workspace import Workspace
 from casemill_schemas.migration_tables import CALIBRATION, MIGRATION, REPLAY, RUBRICS
 from casemill_schemas.tables import CANDIDATES, REJECTS
 
+_WORKERS = min(pl.thread_pool_size(), 4)
 _UNKNOWN_FILE = "it is no registry file, list of `input` and `ideal`, hosted export or run log"
 
 
@@ -26,17 +30,16 @@ def read_legacy(workspace: Workspace) -> Sources:
     return sources
 
 
-def convert(workspace: Workspace, sources: Sources) -> Iterator[tuple[str, pl.DataFrame]]:
-    """The name of a table and some more of its rows, in their final order."""
+def convert(workspace: Workspace, sources: Sources, *, whole: bool = True) -> Iterator[tuple[str, pl.DataFrame]]:
+    """The name of a table and some more of its rows, in their final order. Unless `whole`, only the small tables."""
     tally, evals = Tally(), sources.evals
-    connection = connect()
-    for chunk in progress(chunks(evals), "Migrating", "chunks"):
-        rows = map_chunk(connection, chunk, workspace.relative)
+    for chunk, rows in progress(_mapped(workspace, evals, whole), "Migrating", "chunks"):
         tally.add(rows)
         cases = rows.filter(pl.col("reject").is_null(), pl.col("hold").is_null())
-        yield "candidates", cases.select(list(CANDIDATES.columns))
-        yield "held", _held(rows)
-        yield "rejects", _rejects(rows)
+        if whole:
+            yield "candidates", cases.select(list(CANDIDATES.columns))
+            yield "held", _held(rows)
+            yield "rejects", _rejects(rows)
         for name, old in {piece.old.name: piece.old for piece in chunk if piece.old.recordings}.items():
             comparisons = list(replay(old, cases.filter(eval=name)))
             tally.add_replay(comparisons)
@@ -51,6 +54,17 @@ def convert(workspace: Workspace, sources: Sources) -> Iterator[tuple[str, pl.Da
     yield "calibration", frame((label for old in evals for label in old.labels), CALIBRATION)
     yield "rubrics", frame((rubric for old in evals for rubric in old.rubrics), RUBRICS)
     yield "migration", frame(tally.outcomes(evals, workspace.relative), MIGRATION)
+
+
+def _mapped(workspace: Workspace, evals: list[OldEval], whole: bool) -> Iterator[tuple[list[Piece], pl.DataFrame]]:
+    """In order, and only a few chunks ahead of the caller."""
+    with ThreadPoolExecutor(_WORKERS) as pool:
+        waiting: deque[tuple[list[Piece], Future[pl.DataFrame]]] = deque()
+        for chunk in chunks(evals):
+            waiting.append((chunk, pool.submit(map_chunk, chunk, workspace.relative, whole=whole)))
+            if len(waiting) > _WORKERS:
+                yield waiting[0][0], waiting.popleft()[1].result()
+        yield from ((chunk, rows.result()) for chunk, rows in waiting)
 
 
 def _held(rows: pl.DataFrame) -> pl.DataFrame:

@@ -31,7 +31,7 @@ def chunks(evals: list[OldEval]) -> Iterator[list[Piece]]:
     """Small files share a chunk, because each query has a fixed cost."""
     chunk: list[Piece] = []
     size = 0
-    for piece in (piece for old in evals for piece in _pieces(old)):
+    for piece in (piece for old in evals for piece in pieces(old)):
         chunk.append(piece)
         size += piece.table.select(_WORK[:2]).nbytes + len(piece.table) * _added_bytes(piece.old)
         if size >= BLOCK_BYTES // 2:
@@ -45,7 +45,7 @@ def _added_bytes(old: OldEval) -> int:
     return len(to_json([old.few_shot, old.tools])) + (len(repr(old.plan)) if old.plan else 0)
 
 
-def _pieces(old: OldEval) -> Iterator[Piece]:
+def pieces(old: OldEval) -> Iterator[Piece]:
     shaped = not old.problem and (old.shape is not None or plan.reshapes(old.plan))
     step = _SHAPED_ROWS if shaped else max(BLOCK_BYTES // _added_bytes(old), 1)
     row = 0

@@ -8,6 +8,8 @@ from typing import Any
 from casemill.migrate.lines import parsed, read_values
 from casemill.migrate.old_eval import Json, Row
 
+MOVED = "moved_to_inbox"
+
 
 @dataclass
 class Export:
@@ -18,6 +20,8 @@ class Export:
     items: list[Row] = field(default_factory=list)  # graded outputs
     uploads: list[Row] = field(default_factory=list)  # each {"item"}, with `eval_id` or `file_id`
     last_pages: dict[str, bool] = field(default_factory=dict)  # by run: whether its final page was saved
+    moved: dict[str, tuple[Path, int]] = field(default_factory=dict)  # by eval: how many rows went to the inbox
+    files: set[Path] = field(default_factory=set)
     rejects: list[tuple[Path, int | None, str]] = field(default_factory=list)
 
     def read(self, path: Path) -> bool:
@@ -32,6 +36,7 @@ class Export:
             else:
                 strays.append(line)
         self.rejects += [(path, line, "it is no object of a hosted export") for line in strays if recognised]
+        self.files.update([path] if recognised else [])
         return recognised
 
     def _take(self, path: Path, line: int | None, value: Any, parent: Json | None = None) -> bool:
@@ -49,6 +54,8 @@ class Export:
             self.uploads.append(row._replace(sample={"file_id": path.stem} | found))
         elif isinstance(value.get("data"), list) and value.get("object", "list") == "list":
             return self._take_page(path, line, value)
+        elif value.get("object") == MOVED and isinstance(value.get("rows"), int):
+            self.moved[str(value.get("eval_id"))] = path, value["rows"]
         elif isinstance(value.get("eval"), dict):
             return self._take_bundle(path, value)
         else:

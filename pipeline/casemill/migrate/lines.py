@@ -27,7 +27,7 @@ def read_lines(path: Path) -> Iterator[Lines]:
         offsets = np.concatenate([[0], np.flatnonzero(content == ord("\n")) + 1])
         texts = pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(block))
         try:
-            texts.validate(full=True)
+            texts.validate(full=not block.isascii())
         except pa.ArrowInvalid:
             texts = pa.array([_decoded(line) for line in texts.view(pa.large_binary()).to_pylist()], pa.large_string())
         filled = np.ones(len(texts), bool)

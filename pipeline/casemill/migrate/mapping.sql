@@ -1,5 +1,5 @@
 -- From `lines` of JSON to the columns of a case, row for row. JSON gets its keys in order, as store.canonical has them.
--- `unquoted` is the text of a JSON string. The $patterns are those of triage.py.
+-- `unquoted` is the text of a JSON string.
 WITH parsed AS (
     SELECT *, try(from_json(text, '{
         "input": [{"role": "VARCHAR", "content": "JSON", "name": "JSON",
@@ -72,12 +72,8 @@ SELECT
         WHEN oddity = 1 OR prefix(coalesce(sample.tools, sample.functions), '[{') THEN 'tools'
         WHEN prefix(coalesce(sample.seed_data, sample.initial_state, sample.state), '{"') THEN 'state'
         WHEN sample.permissions IS NOT NULL THEN 'permission'
-        WHEN NOT regexp_matches(answer, $any) OR grader = 'Translate' THEN NULL
-        WHEN regexp_matches(answer, $call) THEN 'tools'
-        WHEN regexp_matches(array_to_string([unquoted(m.content) FOR m IN chat], e'\n'), $text_work) THEN NULL
-        WHEN regexp_matches(answer, $permission) THEN 'permission'
-        WHEN regexp_matches(answer, $claim) OR regexp_matches(goal, $request) THEN 'claim'
     END AS triage,
+    CASE WHEN grader != 'Translate' THEN answer END AS answer,
     CASE
         WHEN criteria IS NOT NULL THEN CASE
             WHEN regexp_matches(criteria, '"ideal":\[""\][^{]*"operation":"i?like"') THEN 'empty' END

@@ -66,6 +66,7 @@ class OldEval:
     rubrics: list[Json] = field(default_factory=list)
     labels: list[Json] = field(default_factory=list)  # filled as `shape` meets rows that test the judge
     recordings: list[Recording] = field(default_factory=list)
+    graded_in: set[Path] = field(default_factory=set)  # the files that its recordings come from
     logged_rows: int = 0  # drawn from production logs, and moved to the inbox
 
     def case_id(self, row: int) -> str:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import islice
-from os.path import exists, normpath
+from os.path import normpath
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple, get_args
 
@@ -150,7 +150,10 @@ class Registry:
         return found
 
     def _is_inside(self, path: Path) -> bool:
-        return exists(path) and path.resolve().is_relative_to(self.boundary)
+        try:
+            return path.resolve(strict=True).is_relative_to(self.boundary)
+        except (OSError, RuntimeError, ValueError):
+            return False
 
 
 def root_of(path: Path) -> Path:

@@ -14,7 +14,7 @@ from casemill.migrate.old_eval import OldEval, Row
 from casemill.migrate.plan import PLAN_FILE
 from casemill.store.errors import CasemillError
 
-_SYSTEMS_UNDER_TEST = ("solvers", "completion_fns")
+SYSTEMS_UNDER_TEST = ("solvers", "completion_fns")
 
 
 @dataclass
@@ -25,6 +25,7 @@ class Sources:
     evals: list[OldEval] = field(default_factory=list)
     used: set[Path] = field(default_factory=set)  # the files that they need, hosted exports apart
     unknown: list[Path] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
     export: Export = field(default_factory=Export)
     _registries: dict[Path, registry.Registry] = field(default_factory=dict)
 
@@ -51,7 +52,7 @@ class Sources:
         return self
 
     def _read_yaml(self, path: Path) -> None:
-        if set(path.relative_to(self.folder).parts) & set(_SYSTEMS_UNDER_TEST):
+        if set(path.relative_to(self.folder).parts) & set(SYSTEMS_UNDER_TEST):
             return None
         name = f"{self.label}/{path.relative_to(self.folder).as_posix()}"
         try:
@@ -70,7 +71,7 @@ class Sources:
         except (yaml.YAMLError, ValueError) as error:
             if self.strict or path.parent.name in registry.FOLDERS:
                 raise CasemillError(_yaml_fault(name, error)) from None
-            self.unknown.append(path)
+            self.faults.append(_yaml_fault(name, error))
 
     def _read_json(self, path: Path) -> bool:
         if is_lfs_pointer(path):
