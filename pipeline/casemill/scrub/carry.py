@@ -1,7 +1,8 @@
 """A value found anywhere in a conversation is looked for everywhere in it, in its other spellings too."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick, Implementation
@@ -13,10 +14,11 @@ from casemill.scrub.mentions import Mention, name_mentions
 from casemill.scrub.reading import Reading
 from casemill.scrub.spelling import HAS_HAN, is_letter, squeeze
 from casemill.scrub.values import Value, identity, is_street, is_unit
-from casemill.scrub.words import CHINESE_TITLE, PARTICLES, STREET_WORDS, is_common_word, is_name, is_ordinary
+from casemill.scrub.words import CHINESE_TITLE, PARTICLES, STREET_WORDS, is_name, is_ordinary, is_word
 
 _SHORTEST_CARRIED = 5
 _NUMBER = re.compile(r"(?<![\da-z])[+(]?\d(?:[ .()-]{0,2}\d){6,18}(?!\d)")
+_FIELD_NAME = re.compile("[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+")
 _TITLE = re.compile(CHINESE_TITLE)
 _MAILBOX_NAME = re.compile(r"([a-z]{2,})[._-]([a-z]{2,})\d*@")
 _OTHER_STREET_WORD = STREET_WORDS | {long: short for short, long in STREET_WORDS.items()}
@@ -29,7 +31,8 @@ class _Known(NamedTuple):
 
 
 class Carrier:
-    def __init__(self) -> None:
+    def __init__(self, vocabulary: Container[str]) -> None:
+        self._vocabulary = vocabulary
         self._spellings: dict[str, _Known] = {}
         self._numbers: dict[str, _Known] = {}
         self._birthdays: dict[object, _Known] = {}
@@ -47,7 +50,7 @@ class Carrier:
                     self._add(known, folded, *(part for part in identity(value.series, folded) if len(part) > 1))
                     self._add(known, identity(value.series, folded)[0])
             case "address":
-                self._add(known, *_address_spellings(folded))
+                self._add(known, *(_address_spellings(folded) if value.score >= SURE else ()))
             case "date":
                 for spelled in dates.readings(folded)[:1]:
                     self._birthdays.setdefault(spelled.day, known)
@@ -65,12 +68,12 @@ class Carrier:
                 digits = squeeze(number[0])
                 known = self._numbers.get(digits) or (self._numbers.get(digits[-9:]) if len(digits) <= 13 else None)
                 if known and _stands_alone(reading.folded, *number.span()):
-                    yield Value(*number.span(), *known)
+                    yield Value(number.start(), number.end(), *known)
         if any(year in reading.folded for year in self._years):
             for written in dates.DATE.finditer(reading.folded):
                 days = [spelled.day for spelled in dates.readings(written[0]) if spelled.day in self._birthdays]
                 if days:
-                    yield Value(*written.span(), *self._birthdays[days[0]])
+                    yield Value(written.start(), written.end(), *self._birthdays[days[0]])
 
     def _add(self, known: _Known, *spellings: str) -> None:
         for spelling in spellings:
@@ -82,12 +85,12 @@ class Carrier:
     def _learn_name(self, word: str, known: _Known) -> None:
         if len(word) < 2 or word.isdigit() or word in PARTICLES:
             return
-        if known.score == CERTAIN or not is_common_word(word) or (known.score >= SURE and is_name(word)):
+        if known.score == CERTAIN or not is_word(word) or (known.score >= SURE and is_name(word)):
             self._add(known, word)
 
     def _learn_identifier(self, folded: str, known: _Known) -> None:
         squeezed = squeeze(folded)
-        if len(squeezed) >= _SHORTEST_CARRIED and not is_common_word(folded):
+        if len(squeezed) >= _SHORTEST_CARRIED and not is_word(folded):
             self._add(known, folded, *([squeezed] if known.series in ("iban", "id", "card", "phone") else ()))
         if known.series in ("phone", "card", "id") and squeezed.isdigit():
             self._numbers.setdefault(identity(known.series, folded)[0], known)
@@ -111,8 +114,18 @@ class Carrier:
                     yield Value(start, end, *known)
             elif _stands_alone(reading.folded, start, end):
                 yield Value(start, end, *known)
-        for start, end, word in name_mentions(reading.text, names) if names else ():
+        for start, end, word in (
+            name_mentions(reading.text, names, partial(self._needs_capital, reading)) if names else ()
+        ):
             yield Value(start, end, *self._spellings[word])
+
+    def _needs_capital(self, reading: Reading, mention: Mention) -> bool:
+        """Whether the word, standing alone in another case, is more likely something else."""
+        word = mention.word
+        if is_word(word) or word in self._vocabulary or (self._spellings[word].score < SURE and not is_name(word)):
+            return True
+        text, role = reading.leaf_at(mention.start)
+        return role == "key" and _FIELD_NAME.fullmatch(text) is not None
 
 
 def _address_spellings(line: str) -> list[str]:

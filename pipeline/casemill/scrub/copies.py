@@ -60,7 +60,7 @@ def annotation_links(raw: Record, archived: Archived, known: Iterable[Link]) -> 
 def text_links(raw: str, scrubbed: str) -> list[Link] | None:
     if raw == scrubbed:
         return []
-    surrogates = list(surrogates_in(scrubbed))
+    surrogates = surrogates_in(scrubbed)
     if not surrogates or not raw.startswith(scrubbed[: surrogates[0].start()]):
         return None
     links = []
@@ -73,7 +73,8 @@ def text_links(raw: str, scrubbed: str) -> list[Link] | None:
             end = raw.find(kept, start + (len(surrogate[0]) if raw.startswith(surrogate[0], start) else 1))
         if end <= start:
             return None
-        links.append((unescaped(as_is(raw[start:end]), IN_PROSE).text, surrogate))
+        if raw[start:end] != surrogate[0]:
+            links.append((unescaped(as_is(raw[start:end]), IN_PROSE).text, surrogate))
         start = end + len(kept)
     return links
 

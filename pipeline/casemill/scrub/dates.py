@@ -11,7 +11,8 @@ _NAME = rf"(?:{'|'.join(_MONTH_NUMBERS)})[a-z]{{0,6}}\.?"
 _DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
 _YEAR = r"(?:19|20)\d\d"
 DATE = re.compile(
-    rf"(?<![\da-z])(?:{_YEAR}(?: ?[-/.年] ?\d\d? ?[-/.月] ?\d\d?(?: ?[日号])?|[01]\d[0-3]\d)|\d\d?[-/.]\d\d?[-/.]{_YEAR}"
+    rf"(?<![\da-z])(?:{_YEAR}(?: ?[-/.年] ?\d\d? ?[-/.月] ?\d\d?(?: ?[日号])?|[01]\d[0-3]\d)"
+    rf"|\d\d?[-/.]\d\d?[-/.]{_YEAR}"
     rf"|{_NAME} {_DAY},? {_YEAR}|{_DAY}(?: of)?[ -]?{_NAME},?[ -]?{_YEAR})(?!\d)"
 )
 """For folded text."""

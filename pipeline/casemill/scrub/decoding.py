@@ -15,7 +15,8 @@ IN_PROSE = re.compile(
     r"|&(?:#[0-9]{2,5}|#x[0-9a-fA-F]{2,4}|amp|lt|gt|quot|apos|nbsp|commat|[A-Za-z](?:acute|grave|uml|circ|tilde));"
     "|[\u00ad\u200b-\u200d\u2060\ufeff]"
 )
-_MAY_HOLD_ESCAPE = re.compile("[\\\\%&\u00ad\u200b-\u200d\u2060\ufeff]")
+ESCAPE_MARKS = "\\\\%&\u00ad\u200b-\u200d\u2060\ufeff"
+_MAY_HOLD_ESCAPE = re.compile(f"[{ESCAPE_MARKS}]")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f"}
 
 

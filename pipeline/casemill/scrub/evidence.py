@@ -1,20 +1,22 @@
 """What a JSON key says about its value."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 from casemill.scrub.detect import spans as types
-from casemill.scrub.spelling import HAN, LETTER, fold
-from casemill.scrub.structure import Place
+from casemill.scrub.detect.lexicon import chinese_surname
+from casemill.scrub.detect.spans import Span
+from casemill.scrub.spelling import HAN, HAS_HAN, LETTER, fold
 from casemill.scrub.values import BLOB
-from casemill.scrub.words import PARTICLES, is_name, is_ordinary
+from casemill.scrub.words import PARTICLES, is_name, is_ordinary, is_word
 
 PUBLIC = "PUBLIC"
 """A city, a product or an order number: what a case needs, and a detector may take for a name or a phone."""
 MAYBE_PERSON = "MAYBE_PERSON"
 USER_ID = "USER_ID"
 
+_LONGEST_PUBLIC = 80
 _PEOPLE = (
     "(?:user|customer|client|passenger|travell?er|guest|patient|person|people|contact|member|employee|student|owner"
     "|(?:card|account)?_?holder|recipient|receiver|sender|payee|payer|beneficiary|buyer|author|requester|assignee"
@@ -32,7 +34,9 @@ _MEANINGS = {
         "(?:first|last|given|family|middle|full|sur|fore|maiden|legal|real|nick|[fl])_?names?"
         f"|(?!user){_PEOPLE}_?names?|name_on_card|姓名|名字|姓氏"
     ),
-    types.PHONE: f"(?:(?:tele|cell|mobile)?phone|mobile|cell|tel|fax|msisdn|whatsapp){_NUMBER}s?|(?:手机|电话)(?:号码?)?",
+    types.PHONE: (
+        f"(?:(?:tele|cell|mobile)?phone|mobile|cell|tel|fax|msisdn|whatsapp){_NUMBER}s?|(?:手机|电话)(?:号码?)?"
+    ),
     types.BIRTH_DATE: "dob|birth_?(?:date|day)|date_?of_?birth|born|生日|出生(?:日期|年月)",
     types.ADDRESS: r"(?:address|addr|street)(?:es|_?lines?|_?name)?_?\d?|地址|住址",
     types.CARD: "(?:card|cc)_?(?:number|num|no)|credit_?card|卡号",
@@ -58,6 +62,11 @@ _MEANINGS = {
 _KEYS = {meaning: re.compile(f"(?:^|_|(?=[{HAN}]))(?:{keys})$") for meaning, keys in _MEANINGS.items()}
 # These keys pass on what their parent means, as in a JSON Schema's `enum` or in {"phone": {"number": …}}.
 _TRANSPARENT = re.compile(r"value|values|enum|const|default|examples?|number|first|last|given|family|full|line_?\d")
+_NAME_PARTS = ("first", "last", "given", "family", "full")
+_LABELLED_NAME = re.compile(
+    rf"(?i:(?:{'|'.join(_NAME_PARTS)}|middle|sur)[ _-]?name)\**[=:>]\** ?[\"']?"
+    rf"(?P<value>{LETTER}{{2,}}+(?:[ +-][A-Z]{LETTER}++(?!:)){{0,3}})(?![:\w])"
+)
 _THING = re.compile(f"(?:^|_){_THINGS}$")
 _OF_PEOPLE_ONLY = (types.BIRTH_DATE, types.PASSPORT, types.NATIONAL_ID, types.EMAIL)
 
@@ -67,38 +76,49 @@ _PLACEHOLDER = re.compile(
 )
 
 
-def meaning_of(place: Place) -> str | None:
-    """A type of identifier, or one of the weaker meanings above."""
-    if place.key in ("name", "Name"):
-        return _meaning_of_name(place)
-    return _meaning(place.key, place.parent)
-
-
 def fits(meaning: str, value: str) -> bool:
     """Whether the value can be what its key says, unlike in {"phone": "required"} or {"address": "home"}."""
+    if meaning == PUBLIC:
+        return len(value) <= _LONGEST_PUBLIC
     folded = fold(value)
     return not _PLACEHOLDER.fullmatch(folded) and _FITS[meaning](value, folded)
 
 
+def labelled_names(prose: str) -> Iterator[Span]:
+    """Names after a key that is not JSON's, as in YAML, XML, a query string or a printed object."""
+    if "ame" in prose or "AME" in prose:
+        for label in _LABELLED_NAME.finditer(prose):
+            if not any(is_ordinary(word) for word in fold(label["value"]).split()):
+                yield Span(*label.span("value"), types.PERSON)
+
+
+def is_unusual_name(value: str) -> bool:
+    """Shaped like a name, and not to be read as anything else."""
+    folded = fold(value)
+    if HAS_HAN.match(value):
+        return len(value) <= 4 and chinese_surname(value) != ""
+    words = re.findall(rf"{LETTER}+", folded)
+    return _NAME.fullmatch(folded) is not None and not any(map(is_ordinary, words)) and not all(map(is_word, words))
+
+
 @lru_cache(maxsize=50_000)
-def _meaning(key: str, parent: str) -> str | None:
+def meaning_of(key: str, parent: str) -> str | None:
+    """A type of identifier, or one of the weaker meanings above."""
     words = _words(key[-60:])
     if parent and _TRANSPARENT.fullmatch(words):
         return (
-            types.PERSON if _words(parent[-60:]) == "name" and words.startswith(_NAME_PARTS) else _meaning(parent, "")
+            types.PERSON if _words(parent[-60:]) == "name" and words.startswith(_NAME_PARTS) else meaning_of(parent, "")
         )
     return next((meaning for meaning, keys in _KEYS.items() if keys.search(words)), None)
 
 
-_NAME_PARTS = ("first", "last", "given", "family", "full")
-
-
-def _meaning_of_name(place: Place) -> str | None:
-    if _meaning(place.parent, "") == MAYBE_PERSON:
+def meaning_of_name(parent: str, siblings: Sequence[str]) -> str | None:
+    """`name` is a person under `passengers` and a product under `items`."""
+    if meaning_of(parent, "") == MAYBE_PERSON:
         return types.PERSON
-    if _THING.search(_words(place.parent[-60:])):
+    if _THING.search(_words(parent[-60:])):
         return PUBLIC
-    return MAYBE_PERSON if any(_meaning(key, "") in _OF_PEOPLE_ONLY for key in place.siblings[:30]) else None
+    return MAYBE_PERSON if any(meaning_of(key, "") in _OF_PEOPLE_ONLY for key in siblings[:30]) else None
 
 
 def _words(key: str) -> str:
@@ -110,11 +130,6 @@ def _is_name(value: str, folded: str) -> bool:
     return words is not None and not any(
         word not in PARTICLES and is_ordinary(word) for word in words if word.islower()
     )
-
-
-def _is_surely_name(value: str, folded: str) -> bool:
-    words = re.findall(rf"{LETTER}+", folded)
-    return _is_name(value, folded) and not value.islower() and not any(map(is_ordinary, words))
 
 
 def _is_named_id(_: str, folded: str) -> bool:
@@ -140,16 +155,13 @@ _FITS: dict[str, Callable[[str, str], bool]] = {
     types.IBAN: _like(r"[a-z]{2}\d\d[a-z\d ]{11,40}"),
     types.PASSPORT: _like(_CODE),
     types.NATIONAL_ID: _like(_CODE),
-    types.SECRET: lambda value, folded: len(value) >= 3 and not all(map(_is_status_word, folded.split())),
+    types.SECRET: lambda value, folded: (
+        len(value) >= 3 and not all(is_ordinary(word.strip(".,!")) for word in folded.split())
+    ),
     types.HANDLE: lambda value, folded: (
         re.fullmatch(r"@?\w[\w.-]{2,40}", value) is not None and not is_ordinary(folded)
     ),
     BLOB: _like(r"\S{16,}"),
     USER_ID: _is_named_id,
-    MAYBE_PERSON: _is_surely_name,
-    PUBLIC: _like(r".{1,80}"),
+    MAYBE_PERSON: lambda value, _: is_unusual_name(value) and not value.islower(),
 }
-
-
-def _is_status_word(word: str) -> bool:
-    return is_ordinary(word.strip(".,!"))

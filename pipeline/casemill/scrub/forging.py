@@ -38,8 +38,7 @@ def forge(series: str, value: str, numbers: Sequence[int]) -> str:
     (number,) = numbers
     for layout in _LAYOUTS.get(series, ()):
         surrogate = layout(fold(value).upper(), number)
-        match = next(surrogates_in(surrogate), None)
-        if match and match[0] == surrogate and numbers_in(match) == [(series, number)]:
+        if [(match[0], numbers_in(match)) for match in surrogates_in(surrogate)] == [(surrogate, [(series, number)])]:
             return surrogate
     return f"anon_{series}_{number}"
 

@@ -4,14 +4,15 @@ import hashlib
 import re
 from collections.abc import Collection, Iterator
 from itertools import pairwise
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
+from casemill.scrub.detect.lexicon import is_given_name, is_surname
 from casemill.scrub.detect.spans import SURE
 from casemill.scrub.locate import Finder, detecting_reader
 from casemill.scrub.reading import Reader, Text
 from casemill.scrub.records import NAMING_KEYS, Record
 from casemill.scrub.spelling import LETTER, fold
-from casemill.scrub.words import is_common_word, is_given_name, is_name, is_surname
+from casemill.scrub.words import is_name, is_word
 from casemill.store.files import visible_files
 from casemill_schemas.params.scrub import ScrubParams
 
@@ -20,7 +21,7 @@ _RANDOM = re.compile(
     re.IGNORECASE,
 )
 _WORD = re.compile(rf"[A-Z]?[a-z]+(?!{LETTER})|[A-Z][a-z]+(?=[A-Z])|{LETTER}+")
-_SUFFIX = re.compile(r"\.[a-z]{2,7}")
+_SUFFIX = re.compile(r"(?:\.(?:jsonl?|ndjson|[ct]sv|xlsx?|txt|parquet|pdf|gz|zip))+$", re.IGNORECASE)
 
 
 def id_spellings(raw: str) -> tuple[str, str]:
@@ -30,8 +31,8 @@ def id_spellings(raw: str) -> tuple[str, str]:
 
 def file_spellings(raw: str) -> tuple[str, str]:
     """The same for a file's path below the inbox. The hash keeps the suffix."""
-    suffix = PurePosixPath(raw).suffix.lower()
-    return raw, id_spellings(raw)[1] + (suffix if _SUFFIX.fullmatch(suffix) else "")
+    suffix = _SUFFIX.search(raw)
+    return raw, id_spellings(raw)[1] + (suffix[0] if suffix else "")
 
 
 def names_in(record: Record) -> Iterator[str]:
@@ -42,7 +43,7 @@ def names_in(record: Record) -> Iterator[str]:
 
 def as_text(name: str) -> Text:
     """What is examined of an id: not its random parts, in which a detector would find numbers by chance."""
-    return Text(_RANDOM.sub("", name))
+    return Text(_RANDOM.sub("", _SUFFIX.sub("", name)).replace("/", " "))
 
 
 class Namer:
@@ -70,14 +71,14 @@ class Namer:
         (reading,) = self._reader.read([as_text(name)])
         for value in self._finder.values_in(reading):
             word = reading.folded[value.start : value.end]
-            if value.score >= SURE or value.series == "chinese_name" or (is_name(word) and not is_common_word(word)):
+            if value.score >= SURE or value.series == "chinese_name" or (is_name(word) and not is_word(word)):
                 return True
         return any(_is_full_name(*pair) for pair in pairwise(map(fold, _WORD.findall(reading.text))))
 
 
 def without_file_names(message: str, inbox: Path, params: ScrubParams) -> str:
     """An error message in which a file whose name identifies someone is described instead."""
-    namer = Namer(detecting_reader(params), Finder())
+    namer = Namer(detecting_reader(params.model_dump_json()), Finder())
     for path in sorted(visible_files(inbox), key=lambda path: -len(str(path))):
         name = path.relative_to(inbox).as_posix()
         if path.name in message and (safe := namer.file(name)) != name:
@@ -88,4 +89,4 @@ def without_file_names(message: str, inbox: Path, params: ScrubParams) -> str:
 
 def _is_full_name(first: str, second: str) -> bool:
     is_pair = (is_given_name(first) and is_surname(second)) or (is_surname(first) and is_given_name(second))
-    return is_pair and not (is_common_word(first) and is_common_word(second))
+    return is_pair and not (is_word(first) and is_word(second))

@@ -1,7 +1,7 @@
 """What a worker does, here or on a cluster: jobs in as JSON, rows out as JSON."""
 
+import gc
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import orjson
@@ -25,6 +25,10 @@ class Job(NamedTuple):
     archive: Sequence[Row]
     """What is archived under the same id, or for a reject at the same place."""
 
+    def __repr__(self) -> str:
+        """Dask logs the arguments of a task that fails."""
+        return f"Job({len(self.item)} bytes)"
+
 
 class Failure(NamedTuple):
     error: str
@@ -33,22 +37,20 @@ class Failure(NamedTuple):
 
 def run_jobs(settings: str, jobs: Sequence[Job]) -> list[bytes | Failure]:
     """An error in the detector stops the record that caused it and no other."""
-    params, reader = _tools(settings)
+    params, reader = ScrubParams.model_validate_json(settings), detecting_reader(settings)
+    # Readings are millions of small tuples without cycles, which the collector would search again and again.
+    gc.disable()
     try:
         return [orjson.dumps(list(map(tuple, rows))) for rows in _scrub(jobs, params, reader)]
-    except (CasemillError, MemoryError):
-        raise
+    except (CasemillError, MemoryError, OSError, ImportError):
+        raise  # No record is to blame.
     except Exception as error:
         if len(jobs) == 1:
             return [Failure(type(error).__name__)]
+    finally:
+        gc.enable()
     half = len(jobs) // 2
     return run_jobs(settings, jobs[:half]) + run_jobs(settings, jobs[half:])
-
-
-@lru_cache(maxsize=1)
-def _tools(settings: str) -> tuple[ScrubParams, Reader]:
-    params = ScrubParams.model_validate_json(settings)
-    return params, detecting_reader(params)
 
 
 def _scrub(jobs: Sequence[Job], params: ScrubParams, reader: Reader) -> list[list[Row]]:

@@ -6,7 +6,7 @@ An entry names a run of words, whatever their case and whatever stands between t
 import hashlib
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from casemill.scrub.spelling import HAN, LETTER, fold
@@ -50,20 +50,19 @@ class Listed:
             self.digests.add(digest)
 
     def may_be_in(self, text: str) -> bool:
-        return any(_hint(word) in self._lengths for word in _WORD.findall(fold(text)))
+        return not self._lengths.keys().isdisjoint(map(_hint, _WORD.findall(fold(text))))
 
-    def find(self, text: str) -> Iterator[tuple[int, int]]:
-        if not self.digests:
-            return
-        folded = fold(text)
-        words = _WORD.findall(folded)
-        if not (firsts := {word: lengths for word in set(words) if (lengths := self._lengths.get(_hint(word)))}):
-            return
-        places = [word.span() for word in _WORD.finditer(folded)]
-        for index, word in enumerate(words):
-            for length in firsts.get(word, ()):
-                if index + length <= len(words) and _digest(words[index : index + length]) in self.digests:
-                    yield places[index][0], places[index + length - 1][1]
+    def find(self, text: str) -> list[tuple[int, int]]:
+        if not (self.digests and self.may_be_in(text)):
+            return []
+        places = list(_WORD.finditer(fold(text)))
+        words = [place[0] for place in places]
+        return [
+            (places[index].start(), places[index + length - 1].end())
+            for index, word in enumerate(words)
+            for length in self._lengths.get(_hint(word), ())
+            if index + length <= len(words) and _digest(words[index : index + length]) in self.digests
+        ]
 
 
 @lru_cache(maxsize=4)

@@ -1,13 +1,17 @@
 """Where the identifiers in a conversation are. The `scrub` stage and `casemill scan` both ask here."""
 
+import re
 from collections.abc import Sequence
+from functools import lru_cache, partial
 
 from casemill.scrub.carry import Carrier
+from casemill.scrub.detect.detector import Detector
 from casemill.scrub.detect.spans import CERTAIN, Span
 from casemill.scrub.marks import mask_of, uncovered
 from casemill.scrub.reading import Reader, Reading, Text
 from casemill.scrub.spelling import squeeze
 from casemill.scrub.values import DENIED, Value, values_of
+from casemill.scrub.words import is_name, is_word
 from casemill_schemas.params.scrub import ScrubParams
 
 _IN_PARTS = ("address", "name", "chinese_name")
@@ -16,7 +20,7 @@ _TEXTS_AT_ONCE = 5000
 
 def locate(texts: Sequence[str], params: ScrubParams) -> list[list[Span]]:
     """For each text by itself, what scrubbing would replace, sorted and in the offsets of the text as given."""
-    reader = detecting_reader(params)
+    reader = detecting_reader(params.model_dump_json())
     found = []
     for first in range(0, len(texts), _TEXTS_AT_ONCE):
         for reading in reader.read([Text(text) for text in texts[first : first + _TEXTS_AT_ONCE]]):
@@ -26,9 +30,10 @@ def locate(texts: Sequence[str], params: ScrubParams) -> list[list[Span]]:
     return found
 
 
-def detecting_reader(params: ScrubParams) -> Reader:
-    from casemill.scrub.detect.detector import Detector
-
+@lru_cache(maxsize=1)
+def detecting_reader(settings: str) -> Reader:
+    """For scrub params as JSON. It is kept, since it remembers texts and a user's model takes seconds to load."""
+    params = ScrubParams.model_validate_json(settings)
     return Reader(params, Detector(params).scan)
 
 
@@ -37,11 +42,13 @@ class Finder:
 
     def __init__(self) -> None:
         self._public: set[str] = set()
-        self._carrier = Carrier()
+        self._vocabulary: set[str] = set()
+        self._carrier = Carrier(self._vocabulary)
 
     def learn(self, readings: Sequence[Reading]) -> bool:
         """Whether the texts have any value of their own."""
         self._public.update(*(reading.public for reading in readings))
+        self._vocabulary.update(*(reading.vocabulary for reading in readings))
         found = [(reading, value) for reading in readings if reading.values for value in self._own(reading)]
         for reading, value in found:
             self._carrier.learn(reading, value)
@@ -57,7 +64,7 @@ class Finder:
             carried = [value for value in carried if _survives(value, spared)]
         taken = bytearray(len(reading.text))
         found = []
-        for value in sorted({*own, *carried}, key=_precedence):
+        for value in sorted({*own, *carried}, key=partial(_precedence, reading.text)):
             if taken.find(1, value.start, value.end) < 0:
                 found.append(value)
             else:
@@ -69,15 +76,15 @@ class Finder:
         return sorted(found)
 
     def _own(self, reading: Reading) -> list[Value]:
-        if not self._public:
-            return reading.values
         return [value for value in reading.values if not self._is_public(reading, value)]
 
     def _is_public(self, reading: Reading, value: Value) -> bool:
-        """A guess, or the tail of an address, that a key elsewhere calls a city, a product or an order number."""
+        """A guess, or the tail of an address, that is known to be a city, an order number or a word of the tools."""
         if value.type == DENIED or (value.score == CERTAIN and value.series != "address"):
             return False
         written = reading.folded[value.start : value.end]
+        if written in self._vocabulary and (is_word(written) or not is_name(written)):
+            return True
         return squeeze(written) in self._public or self._public.issuperset(map(squeeze, written.split()))
 
 
@@ -85,9 +92,11 @@ def _survives(value: Value, spared: bytearray) -> bool:
     return spared.find(0, value.start, value.end) >= 0
 
 
-def _precedence(value: Value) -> tuple[object, ...]:
-    """An e-mail goes before the name in it, and a street that a key vouches for before a guess at the whole address."""
+def _precedence(text: str, value: Value) -> tuple[object, ...]:
+    """An e-mail or a street goes before the name in it, and what a key vouches for before a guess at an address."""
     rank = _IN_PARTS.index(value.series) if value.series in _IN_PARTS else -1
+    if value.series == "address" and not re.search(r"\d", text[value.start : value.end]):
+        rank = len(_IN_PARTS)
     return rank, value.series == "address" and value.score < CERTAIN, value.start - value.end, -value.score, value
 
 

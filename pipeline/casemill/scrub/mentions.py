@@ -1,12 +1,12 @@
 """Which occurrences of a known name are that name: Mia and mia_li_3668, but not the airport MIA or May 20th."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from casemill.scrub.spelling import is_letter
 from casemill.scrub.surrogates import MONTHS
-from casemill.scrub.words import TITLES, is_common_word
+from casemill.scrub.words import TITLES, is_word
 
 _BETWEEN_NAMES = ("", " ", "_", ".", "-", "/", "+", ", ")
 _ADDRESSING = re.compile(
@@ -25,7 +25,7 @@ class Mention(NamedTuple):
     word: str
 
 
-def name_mentions(text: str, candidates: list[Mention]) -> Iterator[Mention]:
+def name_mentions(text: str, candidates: list[Mention], needs_capital: Callable[[Mention], bool]) -> Iterator[Mention]:
     opening = {each for each in candidates if _is_boundary(text, each.start)}
     closing = {each for each in candidates if _is_boundary(text, each.end)}
     closing_from = {each.start: each for each in sorted(closing)}
@@ -36,7 +36,7 @@ def name_mentions(text: str, candidates: list[Mention]) -> Iterator[Mention]:
         second = next((each for each in following if each and each.word != first.word), None)
         if second and not _are_codes(text, first, second):
             yield from (first, second)
-        elif first in closing and _is_name_alone(text, first):
+        elif first in closing and _is_name_alone(text, first, needs_capital(first)):
             yield first
 
 
@@ -53,16 +53,16 @@ def _are_codes(text: str, first: Mention, second: Mention) -> bool:
     return written.isupper() and len(first.word) == len(second.word) == _SHORT and "-" in written
 
 
-def _is_name_alone(text: str, mention: Mention) -> bool:
+def _is_name_alone(text: str, mention: Mention, needs_capital: bool) -> bool:
     start, end, word = mention
     written, before, after = text[start:end], text[max(start - 12, 0) : start], text[end : end + 1]
-    if _ADDRESSING.search(before) and not (written.islower() and is_common_word(word)):
+    if _ADDRESSING.search(before) and not (written.islower() and needs_capital):
         return True
-    if is_common_word(word) and not written.istitle():
+    if needs_capital and not (written.istitle() and not is_letter(before[-1:])):
         return False
     if word.title() in MONTHS and (_DATE_BEFORE.search(before) or _DATE_AFTER.match(text, end)):
         return False
-    if is_common_word(word) and _OBJECT.match(text, end):
+    if is_word(word) and _OBJECT.match(text, end):
         return False
     if len(word) > _SHORT:
         return True

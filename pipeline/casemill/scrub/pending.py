@@ -17,7 +17,7 @@ from casemill.store.cache import Cache
 from casemill.store.canonical import to_json
 from casemill_schemas.records import Bundle, Reject
 
-CHUNK_BYTES = 2_000_000
+CHUNK_BYTES = 4_000_000
 _CHUNK_TASKS = 2000
 
 

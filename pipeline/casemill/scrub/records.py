@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping
+from itertools import pairwise
 from typing import Any
 
 import orjson
 
-from casemill.scrub.reading import Text
+from casemill.scrub.answers import answer_key
+from casemill.scrub.reading import TOOLS, Text
 from casemill.store.canonical import to_json
 
 Record = dict[str, Any]
@@ -30,14 +32,16 @@ _GENERATED_ID = re.compile(r"(?:call|toolu|tooluse|fc)[_-][\w-]{16,}|[a-z_]{0,8}
 def map_texts(record: Mapping[str, Any], change: Change) -> Record:
     """A copy with each text changed. A key that is not known to be free of text counts as text."""
     copy = dict(record)
+    if record.get("tools"):
+        # First, as a model sees them. Their example values then have the same surrogates in every incident.
+        copy |= _map_value({"tools": record["tools"]}, "tools", change, TOOLS)
     if "messages" in record:
-        copy["messages"] = [_map_message(message, change) for message in record["messages"]]
-    for key in sorted(record.keys() - _WITHOUT_TEXT - {"messages"}):
+        messages: list[Record] = [{}, *record["messages"]]
+        copy["messages"] = [_map_message(message, before, change) for before, message in pairwise(messages)]
+    for key in sorted(record.keys() - _WITHOUT_TEXT - {"messages", "tools"}):
         if key in ("expected_tools", "forbidden_tools"):
             # Each key of a call apart, so that arguments are read exactly as recorded ones are.
             copy[key] = [_map_call(call, "annotation", change) for call in record[key]]
-        elif key == "tools":
-            copy[key] = _map_value({key: record[key]}, key, change)[key]
         else:
             field = "annotation" if "messages" not in record else key if key in ("error", "feedback") else "metadata"
             copy[key] = _map_value(record[key], field, change)
@@ -72,11 +76,12 @@ def _plain_key(key: str) -> str:
     return re.sub(r"[ -]|(?<=[a-z])(?=[A-Z])", "_", key).lower()
 
 
-def _map_message(message: Mapping[str, Any], change: Change) -> Record:
+def _map_message(message: Mapping[str, Any], before: Mapping[str, Any], change: Change) -> Record:
     copy = dict(message)
     field = _MESSAGE_FIELDS.get(message["role"], "metadata")
     if message.get("content"):
-        copy["content"] = change(field, Text(message["content"]))
+        question = before.get("content") if field == "user" and before.get("role") == "assistant" else None
+        copy["content"] = change(field, Text(message["content"], answer_key(question) if question else ""))
     for key in sorted(message.keys() - {"role", "content"}) if len(message) > 2 else ():
         if key == "tool_calls":
             copy[key] = [
@@ -108,5 +113,5 @@ def _map_value(value: Any, field: str, change: Change, key: str = "") -> Any:
     if not isinstance(value, dict | list):
         return value
     text = to_json(value)
-    changed = change(field, Text(text))
+    changed = change(field, Text(text, key))
     return value if changed == text else orjson.loads(changed)

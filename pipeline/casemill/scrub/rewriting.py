@@ -55,17 +55,18 @@ class Rewrite:
 
     def _replaced(self, draft: Draft, index: int, reading: Reading, values: Iterable[Value]) -> Text:
         text, key = draft.texts[index]
-        parts, done = [], 0
+        parts: list[str] = []
+        done = 0
         for value in values:
-            leaf, _ = reading.leaf_at(value.start)
-            integer = leaf.role == "number"
-            start, end = (leaf.offsets[0], leaf.offsets[-1]) if integer else reading.in_original(value)
+            start, end = reading.in_original(value)
+            integer = reading.leaf_at(value.start)[1] == "number"
             surrogate = self._numbering.surrogate(value.series, reading.text[value.start : value.end], integer=integer)
-            if start >= done:
+            # Two surrogates whose digits touch would read as a third, so the first stands for both values.
+            if not (parts and start <= done and (parts[-1][-1] + surrogate[0]).isdigit()):
                 parts += (text[done:start], surrogate)
-                done = end
                 draft.replacements[value.type, draft.fields[index]] += 1
                 draft.surrogates.add(surrogate)
+            done = end
         return Text("".join(parts) + text[done:], key)
 
 

@@ -5,7 +5,6 @@ Each form is narrow on purpose: whatever matches is never scrubbed, so the well-
 """
 
 import re
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -38,13 +37,19 @@ FORMS = {
     "email": r"anon[0-9]+@masked\.example\.com",
     "name": f"(?i:anon(?:{'|'.join(GREEK)})+)",
     "chinese_name": f"某(?:{_CHINESE_NUMERAL}){{1,2}}",
-    "address": "[0-9]+ Anon Street|Suite Anon[0-9]+|Anontown[0-9]+|某某路[0-9]+号",
-    "iban": f"[A-Z]{{2}}[0-9]{{2}}(?: ?[0X]){{3,}}{_GAP}{_spaced('999')}{_DIGIT}{{5}}",
-    "card": f"[1-9](?:{_GAP}0){{3,}}{_GAP}{_spaced('999')}{_DIGIT}{{5}}",
+    "address": "[0-9]{1,6} Anon Street|Suite Anon[0-9]+|Anontown[0-9]+|某某路[0-9]+号",
+    "iban": f"[A-Z]{{2}}[0-9]{{2}}(?: ?[0X]){{3,22}}{_GAP}{_spaced('999')}{_DIGIT}{{5}}",
+    "card": f"[1-9](?:{_GAP}0){{3,10}}{_GAP}{_spaced('999')}{_DIGIT}{{5}}",
     "resident_id": f"999000{FAKE_YEAR}0101[0-9]{{3}}[0-9X]",
-    "phone": rf"(?:(?:\+[0-9]{{1,3}}{_GAP}|[01]{_GAP}){{1,2}})?(?:\(499\)|{_spaced('499')}){_GAP}{_spaced('5550')}{_DIGIT}{{3}}",
+    "phone": (
+        rf"(?:\+[0-9]{{1,3}}{_GAP}|[01]{_GAP}){{0,2}}"
+        rf"(?:\(499\)|{_spaced('499')}){_GAP}{_spaced('5550')}{_DIGIT}{{3}}"
+    ),
     "long_number": f"{LONG_NUMBER}[0-9]{{7}}",
-    "number": f"(?:[A-Z]{{1,3}}-?)?(?:9{_GAP}){{3,}}0{_GAP}0{_DIGIT}{{3}}X?|X{{1,3}}{_GAP}9{_GAP}9{_DIGIT}{{3,5}}(?:{_GAP}X)?",
+    "number": (
+        f"(?:[A-Z]{{1,3}}-?)?(?:9{_GAP}){{3,24}}0{_GAP}0{_DIGIT}{{3}}X?"
+        f"|X{{1,3}}(?:{_GAP}9){{2,4}}{_DIGIT}{{3}}(?:{_GAP}X)?"
+    ),
     "ip": r"240\.0\.[0-9]{1,3}\.[0-9]{1,3}|2001:db8:a404::[0-9a-f]{1,4}",
     "date": (
         f"{FAKE_YEAR}(?:[-/.年]{_DAY}[-/.月]{_DAY}日?|[01][0-9][0-3][0-9])|{_DAY}[-/.]{_DAY}[-/.]{FAKE_YEAR}"
@@ -56,16 +61,26 @@ FORMS = {
 SURROGATE = "|".join(f"(?:{form})" for form in FORMS.values())
 """Matches every surrogate, in Python's `re` and in Polars."""
 
-_BY_FORM = re.compile("|".join(f"(?P<{name}>{form})" for name, form in FORMS.items()))
-# Many times quicker than the forms themselves, and true wherever one of them matches.
-_HINTS = ("anon", "Anon", "ANON", "某", str(FAKE_YEAR), "240.0.", ":a404:", "X9", "X 9", "X-9", "X.9", BLOB_MARK)
-_DIGIT_HINT = re.compile(r"9[ .-]?9\)?[ .-]?[059]")
+# Polars has no look-behind. Here it keeps the end of another number from passing for a phone's prefix.
+_GUARDED = FORMS | {"phone": f"(?<![0-9]){FORMS['phone']}"}
+_BY_FORM = re.compile("|".join(f"(?P<{name}>{form})" for name, form in _GUARDED.items()))
+# Many times quicker than the forms themselves, and part of each of them.
+_HINT = re.compile(rf"[aA][nN][oO][nN]|某|{FAKE_YEAR}|240\.0\.|:a404:|X{_GAP}9|9{_GAP}9\)?{_GAP}[059]|\[binary")
+_AROUND_A_HINT = 45
 
 
-def surrogates_in(text: str) -> Iterator[re.Match[str]]:
+def surrogates_in(text: str) -> list[re.Match[str]]:
     """Each match's `lastgroup` names its form."""
-    if any(hint in text for hint in _HINTS) or _DIGIT_HINT.search(text):
-        yield from _BY_FORM.finditer(text)
+    found: list[re.Match[str]] = []
+    done = position = 0
+    while hint := _HINT.search(text, position):
+        match = _BY_FORM.search(text, max(done, hint.start() - _AROUND_A_HINT), hint.end() + _AROUND_A_HINT)
+        if match and match.start() <= hint.start():
+            found.append(_BY_FORM.match(text, match.start()) or match)
+            done = position = found[-1].end()
+        else:
+            position = hint.start() + 1
+    return found
 
 
 def is_surrogate(text: str) -> bool:

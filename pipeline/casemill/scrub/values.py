@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from casemill.scrub.dates import DATE
 from casemill.scrub.detect import spans as types
+from casemill.scrub.detect.lexicon import chinese_surname
 from casemill.scrub.detect.spans import Span
 from casemill.scrub.spelling import HAN, HAS_HAN, LETTER, fold, squeeze
-from casemill.scrub.words import CHINESE_TITLE, STREET_WORDS, TITLES, chinese_surname, is_name
+from casemill.scrub.words import CHINESE_TITLE, STREET_WORDS, TITLES, is_name
 
 BLOB = "BLOB"
 DENIED = "DENIED"
@@ -77,8 +78,10 @@ def _type_by_look(written: str) -> str:
 def _name_parts(text: str, span: Span) -> Iterator[Value]:
     parts = list(_NAME_PART.finditer(text, span.start, span.end))
     for part in parts:
-        if HAS_HAN.match(part[0]) and (name := _TITLED.fullmatch(text, *part.span())):
-            yield Value(*name.span(1), span.type, span.score, "chinese_name")
+        if HAS_HAN.match(part[0]):
+            name = _TITLED.fullmatch(text, *part.span())
+            is_titled = name and (len(name[1]) > 1 or chinese_surname(name[1]))
+            yield Value(*(name.span(1) if name and is_titled else part.span()), span.type, span.score, "chinese_name")
         elif fold(part[0]) not in TITLES or part is parts[-1]:
             yield Value(*part.span(), span.type, span.score, "name")
 

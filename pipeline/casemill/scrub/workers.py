@@ -40,7 +40,7 @@ def open_workers(params: WorkerParams, settings: str) -> Iterator[Workers]:
 
         workers = Cluster(params.scheduler, settings)
     else:
-        workers = _Local(params.count or _cores(), settings)
+        workers = _Local(params.count or cores(), settings)
     with closing(workers):
         yield workers
 
@@ -59,8 +59,7 @@ class _Local:
         if self.count == 1 or self._bytes < WORTH_A_POOL:
             done = run_jobs(self._settings, jobs)
             return lambda: done
-        # Not forked, because Polars has threads running by now.
-        pool = self._pool = self._pool or ProcessPoolExecutor(self.count, multiprocessing.get_context("spawn"), _set_up)
+        pool = self._pool = self._pool or process_pool(self.count)
         future = None
         with suppress(BrokenProcessPool):
             future = pool.submit(run_jobs, self._settings, jobs)
@@ -86,7 +85,12 @@ class _Local:
             self._pool = None
 
 
-def _cores() -> int:
+def process_pool(count: int) -> ProcessPoolExecutor:
+    # Not forked, because Polars has threads running by now.
+    return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _set_up)
+
+
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

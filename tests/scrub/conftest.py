@@ -1,0 +1,14 @@
+import pytest
+
+from casemill.scrub.detect.tagger import Tagger
+from casemill.scrub.locate import detecting_reader
+
+
+@pytest.fixture(scope="module")
+def without_tagger():
+    """For rules of structure, which must hold whatever the tagger guesses."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Tagger, "find", lambda *_, **__: ())
+        detecting_reader.cache_clear()
+        yield
+    detecting_reader.cache_clear()
