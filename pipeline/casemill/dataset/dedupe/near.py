@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from itertools import compress
+from typing import Self, cast
 
 import numpy as np
 
@@ -12,9 +13,10 @@ from casemill.store.errors import CasemillError
 # Each text meets only this many others of a bucket, which keeps templated texts from going quadratic.
 WINDOW = 8
 LEAST_RECALL = 0.995
-# How far a signature's estimate may fall below the threshold before the exact check is spared: 3.5 standard errors.
-ESTIMATE_ERRORS = 3.5
+# How far a signature's estimate may fall below the threshold before the exact check is spared, in standard errors.
+ESTIMATE_ERRORS = 3
 _INDEX_BITS = 24
+_NO_PAIR = 1 << 2 * _INDEX_BITS
 
 
 @dataclass(frozen=True)
@@ -39,15 +41,19 @@ class Corpus:
     def families(self, threshold: float) -> Array:
         """For each text, the first one that a chain of similar texts leads to."""
         labels = np.arange(len(self.texts))
+        checked = np.array([_NO_PAIR])
         for left, right in self._candidates(threshold):
             apart = labels[left] != labels[right]
-            labels = joined(labels, *self._similar(left[apart], right[apart], threshold))
+            pairs = self._promising(_pair(left[apart], right[apart]), threshold)
+            pairs = np.sort(pairs[checked[np.searchsorted(checked, pairs)] != pairs])
+            checked = np.insert(checked, np.searchsorted(checked, pairs), pairs)
+            labels = joined(labels, *self._similar(pairs, threshold))
         return labels
 
     def pairs(self, threshold: float) -> tuple[Array, Array]:
         """Every similar pair, also those that `families` has no need to check."""
-        found = [np.empty(0, np.int64), *(left << _INDEX_BITS | right for left, right in self._candidates(threshold))]
-        return self._similar(*np.divmod(np.unique(np.concatenate(found)), 1 << _INDEX_BITS), threshold)
+        found = [self._promising(_pair(left, right), threshold) for left, right in self._candidates(threshold)]
+        return self._similar(np.unique(np.concatenate(found)), threshold)
 
     def _candidates(self, threshold: float) -> Iterator[tuple[Array, Array]]:
         width = _band_width(threshold)
@@ -73,21 +79,38 @@ class Corpus:
         keys.sort()
         return keys >> np.uint64(36), (keys & np.uint64((1 << _INDEX_BITS) - 1)).astype(np.int64)
 
-    def _similar(self, left: Array, right: Array, threshold: float) -> tuple[Array, Array]:
-        similarity = np.zeros(len(left))
-        for part in chunks(np.full(len(left), 16)):
-            similarity[part] = (self.signatures[left[part]] == self.signatures[right[part]]).mean(axis=1)
-        margin = ESTIMATE_ERRORS * (threshold * (1 - threshold) / SIGNATURE_SIZE) ** 0.5
-        close = np.flatnonzero(similarity >= threshold - margin).tolist()
-        pairs = {
-            pair: (one, other)
-            for pair, a, b in zip(close, left[close].tolist(), right[close].tolist(), strict=True)
-            if (one := self.texts[a]) is not None and (other := self.texts[b]) is not None
-        }
+    def _estimates(self, pairs: Array) -> Array:
+        left, right = _sides(pairs)
+        agreeing = np.empty(len(pairs), np.uint8)
+        for part in chunks(np.full(len(pairs), 16)):
+            same = self.signatures.take(left[part], axis=0) == self.signatures.take(right[part], axis=0)
+            agreeing[part] = np.bitwise_count(same.view(np.uint64)).sum(axis=1, dtype=np.uint8)
+        return agreeing / SIGNATURE_SIZE
+
+    def _promising(self, pairs: Array, threshold: float) -> Array:
+        return pairs[self._estimates(pairs) >= threshold - _margin(threshold)]
+
+    def _similar(self, pairs: Array, threshold: float) -> tuple[Array, Array]:
+        left, right = _sides(pairs)
+        texts = [(self.texts[one], self.texts[other]) for one, other in zip(left.tolist(), right.tolist(), strict=True)]
+        known = np.array([None not in pair for pair in texts], bool)
+        similarity = np.empty(len(pairs))
+        similarity[known] = jaccard(cast("list[tuple[str, str]]", list(compress(texts, known))))
         # Without a text only the estimate is left, and a miss would be a leak, so it gets the benefit of the doubt.
-        similarity += margin / 2
-        similarity[list(pairs)] = jaccard(list(pairs.values()))
+        similarity[~known] = self._estimates(pairs[~known]) + _margin(threshold) / 2
         return left[similarity >= threshold], right[similarity >= threshold]
+
+
+def _pair(left: Array, right: Array) -> Array:
+    return np.minimum(left, right) << _INDEX_BITS | np.maximum(left, right)
+
+
+def _sides(pairs: Array) -> tuple[Array, Array]:
+    return pairs >> _INDEX_BITS, pairs & (1 << _INDEX_BITS) - 1
+
+
+def _margin(threshold: float) -> float:
+    return ESTIMATE_ERRORS * (threshold * (1 - threshold) / SIGNATURE_SIZE) ** 0.5
 
 
 def jaccard(pairs: Sequence[tuple[str, str]]) -> Array:
