@@ -7,6 +7,7 @@ from collections import Counter
 
 import jsonschema
 import pytest
+from benchmarks.workloads import Workload
 from tests.scrub.scrubbing import arguments_of, records, scrub, stage
 
 import casemill
@@ -104,6 +105,15 @@ def test_an_expected_call_equals_a_recorded_one_exactly_when_it_did(pairs):
 
     assert before == after
     assert 0 < sum(before) < len(before)
+
+
+def test_the_tools_and_the_policy_keep_one_spelling_whoever_the_customer_is(empty, shared_data):
+    Workload(seed=7, data=shared_data).write(empty / "data/inbox", 400)
+
+    incidents = [each for each in records(stage(empty)) if "messages" in each]
+
+    for part in (lambda each: json.dumps(each["tools"]), lambda each: each["messages"][0]["content"]):
+        assert max(Counter(map(part, incidents)).values()) >= 0.98 * 400
 
 
 def test_scrubbing_twice_changes_nothing(pairs):

@@ -44,6 +44,23 @@ def test_metadata_is_kept_by_allow_list():
     assert scrub(raw, metadata=["plan"])[0]["metadata"] == {"device": "ios", "userGroup": "vip", "plan": "pro"}
 
 
+def test_dropped_metadata_still_tells_who_it_is():
+    raw = incident(user("this is zorbu"), metadata={"customer_name": "Zorbu"})
+
+    assert scrub(raw) == [incident(user("this is anonalpha"))]
+
+
+@pytest.mark.parametrize("surname", ["Name", "Price", "Nonfree", "Type"])
+def test_a_name_that_is_also_a_word_renames_no_field_tool_or_option(surname):
+    properties = {"price": {"type": "number"}, "nonfree_bags": {"enum": ["price", "name"]}}
+    tools = [{"name": "get_price", "description": "The price, by name.", "parameters": {"properties": properties}}]
+    used = call("get_price", price=3, nonfree_bags="name")
+
+    (scrubbed,) = scrub(incident(used, result({"last_name": surname}), tools=tools))
+
+    assert (scrubbed["tools"], scrubbed["messages"]) == (tools, [used, result({"last_name": "Anonalpha"})])
+
+
 @pytest.mark.parametrize(
     "name",
     ["air-000-0", "inc-001", "35436", "4deb34a4521fcedf92083d0a93fe11d4", "13912345-6789-4c22-a4ea-139123456789"],
@@ -52,7 +69,7 @@ def test_a_harmless_id_stays(name):
     assert scrub(incident(user("hi"), incident_id=name))[0]["incident_id"] == name
 
 
-@pytest.mark.parametrize("name", ["jo@corp.io", "call-13912345678", "mia_li_3668", "JohnSmith-refund", "王晓彤的投诉"])
+@pytest.mark.parametrize("name", ["jo@corp.io", "call-13912345678", "mia_li_3668", "JohnSmith-refund", "zhang.wei88"])
 def test_an_id_or_file_name_that_identifies_someone_becomes_a_hash(name):
     (scrubbed,) = scrub(incident(user("hi"), incident_id=name, file=f"may/{name}.json"))
     (alone,) = scrub(None, annotation(incident_id=name))

@@ -46,11 +46,11 @@ class Carrier:
             case "name":
                 self._learn_name(folded, known)
             case "chinese_name":
-                if value.score >= SURE or len(folded) > 2:
+                if value.score >= SURE or len(folded) > 2 or len(identity(value.series, folded)) > 1:
                     self._add(known, folded, *(part for part in identity(value.series, folded) if len(part) > 1))
                     self._add(known, identity(value.series, folded)[0])
             case "address":
-                self._add(known, *(_address_spellings(folded) if value.score >= SURE else ()))
+                self._add(known, *_address_spellings(folded)[: None if value.score >= SURE else 1])
             case "date":
                 for spelled in dates.readings(folded)[:1]:
                     self._birthdays.setdefault(spelled.day, known)
@@ -85,7 +85,7 @@ class Carrier:
     def _learn_name(self, word: str, known: _Known) -> None:
         if len(word) < 2 or word.isdigit() or word in PARTICLES:
             return
-        if known.score == CERTAIN or not is_word(word) or (known.score >= SURE and is_name(word)):
+        if known.score == CERTAIN or not is_word(word) or is_name(word):
             self._add(known, word)
 
     def _learn_identifier(self, folded: str, known: _Known) -> None:
@@ -114,10 +114,9 @@ class Carrier:
                     yield Value(start, end, *known)
             elif _stands_alone(reading.folded, start, end):
                 yield Value(start, end, *known)
-        for start, end, word in (
-            name_mentions(reading.text, names, partial(self._needs_capital, reading)) if names else ()
-        ):
-            yield Value(start, end, *self._spellings[word])
+        if names:
+            for start, end, word in name_mentions(reading.text, names, partial(self._needs_capital, reading)):
+                yield Value(start, end, *self._spellings[word])
 
     def _needs_capital(self, reading: Reading, mention: Mention) -> bool:
         """Whether the word, standing alone in another case, is more likely something else."""

@@ -9,7 +9,7 @@ from casemill.scrub.detect.lexicon import chinese_surname
 from casemill.scrub.detect.spans import Span
 from casemill.scrub.spelling import HAN, HAS_HAN, LETTER, fold
 from casemill.scrub.values import BLOB
-from casemill.scrub.words import PARTICLES, is_name, is_ordinary, is_word
+from casemill.scrub.words import STREET_WORDS, is_name, is_ordinary, is_word
 
 PUBLIC = "PUBLIC"
 """A city, a product or an order number: what a case needs, and a detector may take for a name or a phone."""
@@ -23,8 +23,12 @@ _PEOPLE = (
     "|attendee|participant|applicant|candidate|driver|doctor|spouse|guardian|child|children|profile|consignee)s?"
 )
 _THINGS = (
-    "(?:item|product|order|sku|variant|tracking|flight|reservation|booking|confirmation|transaction|invoice|payment"
-    "|ticket|shipment|serial|hotel|restaurant|company|store|shop|tool|function|airline|airport|model|plan|brand)s?"
+    "(?:item|product|variant|hotel|restaurant|company|store|shop|tool|function|airline|airport|model|plan|brand)s?"
+)
+# The name on one of these may well be a person's.
+_PAPERS = (
+    "(?:order|sku|tracking|flight|reservation|booking|confirmation"
+    "|transaction|invoice|payment|ticket|shipment|serial)s?"
 )
 _NUMBER = "(?:_?(?:number|num|no|nr))?"
 # A key is judged by its last words, and the first row that fits wins.
@@ -38,7 +42,7 @@ _MEANINGS = {
         f"(?:(?:tele|cell|mobile)?phone|mobile|cell|tel|fax|msisdn|whatsapp){_NUMBER}s?|(?:手机|电话)(?:号码?)?"
     ),
     types.BIRTH_DATE: "dob|birth_?(?:date|day)|date_?of_?birth|born|生日|出生(?:日期|年月)",
-    types.ADDRESS: r"(?:address|addr|street)(?:es|_?lines?|_?name)?_?\d?|地址|住址",
+    types.ADDRESS: "(?:address|addr|street)(?:es|_?lines?|_?name)?|地址|住址",
     types.CARD: "(?:card|cc)_?(?:number|num|no)|credit_?card|卡号",
     types.IBAN: "iban",
     types.PASSPORT: f"passport(?:_id)?{_NUMBER}|护照(?:号码?)?",
@@ -47,21 +51,23 @@ _MEANINGS = {
         "|(?:id|account)_(?:number|no)|(?:身份证|证件)(?:号码?)?"
     ),
     types.SECRET: (
-        "pass(?:word|wd|code|phrase)|pwd|secret|(?:api|secret|private|access)_?key|cvv|cvc|pin|otp|authorization"
-        "|(?:access|refresh|auth|session|id|api|bearer)_?token|^token|cookie|密码|密钥|验证码"
+        "pass(?:word|wd|code|phrase)|pwd|secret|(?:api|secret|private|access)_?key|cvv|cvc|pin|otp"
+        "|(?:access|refresh|auth|session|id|api|bearer)_?token|密码|密钥|验证码"
     ),
     types.HANDLE: "user_?name|screen_?name|login|wechat(?:_?id)?|weixin|qq|telegram|twitter|skype|微信号?|用户名",
     BLOB: "encrypted_content|thought_signature|b64_json",
     USER_ID: f"{_PEOPLE}_?id",
     MAYBE_PERSON: f"{_PEOPLE}|(?:created|updated|signed)_by|联系人|收件人|收货人|乘客|客户|乘机人|持卡人",
     PUBLIC: (
-        f"{_THINGS}_?(?:id|number|no|code|name)s?|sku|city|state|province|country|zip(?:_?code)?|post(?:al)?_?code"
-        "|price|amount|total|currency|status|brand|colou?r|cabin|timestamp|订单号|城市"
+        f"(?:{_THINGS}|{_PAPERS})_?(?:id|number|no|code)s?|{_THINGS}_?names?|sku|city|state|province|country"
+        "|zip(?:_?code)?|post(?:al)?_?code|price|amount|total|currency|brand|colou?r|timestamp|订单号|城市"
     ),
 }
+PERSONAL = frozenset(_MEANINGS) - {PUBLIC}
+_QUALIFIER = re.compile(r"(?<=.)(?:_?\d|_(?:primary|secondary|alt|en|zh|cn|e164))$")
 _KEYS = {meaning: re.compile(f"(?:^|_|(?=[{HAN}]))(?:{keys})$") for meaning, keys in _MEANINGS.items()}
 # These keys pass on what their parent means, as in a JSON Schema's `enum` or in {"phone": {"number": …}}.
-_TRANSPARENT = re.compile(r"value|values|enum|const|default|examples?|number|first|last|given|family|full|line_?\d")
+_TRANSPARENT = re.compile(r"value|values|enum|const|default|examples?|number|first|last|given|family|full|line")
 _NAME_PARTS = ("first", "last", "given", "family", "full")
 _LABELLED_NAME = re.compile(
     rf"(?i:(?:{'|'.join(_NAME_PARTS)}|middle|sur)[ _-]?name)\**[=:>]\** ?[\"']?"
@@ -72,7 +78,10 @@ _OF_PEOPLE_ONLY = (types.BIRTH_DATE, types.PASSPORT, types.NATIONAL_ID, types.EM
 
 _NAME = re.compile(rf"[{HAN}·]{{1,5}}|{LETTER}+(?:[ .,'/-]{{1,2}}{LETTER}+){{0,5}}\.?")
 _PLACEHOLDER = re.compile(
-    r"n/?a|none|null|nil|unknown|string|true|false|redacted|anonymous|[x*•]+|未知|无|<.*>|\$?\{.*\}"
+    r"n/?a|none|null|nil|unknown|string|true|false|default|redacted|anonymous|[x*•]+|未知|无|必填|<.*>|\$?\{.*\}"
+)
+_COMPLAINT = re.compile(
+    r"\b(?:required|optional|invalid|missing|incorrect|expired|blank|empty|is|must|not|cannot|too)\b"
 )
 
 
@@ -104,7 +113,7 @@ def is_unusual_name(value: str) -> bool:
 @lru_cache(maxsize=50_000)
 def meaning_of(key: str, parent: str) -> str | None:
     """A type of identifier, or one of the weaker meanings above."""
-    words = _words(key[-60:])
+    words = _QUALIFIER.sub("", _words(key[-60:]))
     if parent and _TRANSPARENT.fullmatch(words):
         return (
             types.PERSON if _words(parent[-60:]) == "name" and words.startswith(_NAME_PARTS) else meaning_of(parent, "")
@@ -126,10 +135,8 @@ def _words(key: str) -> str:
 
 
 def _is_name(value: str, folded: str) -> bool:
-    words = re.findall(rf"{LETTER}+", value) if _NAME.fullmatch(folded) else None
-    return words is not None and not any(
-        word not in PARTICLES and is_ordinary(word) for word in words if word.islower()
-    )
+    is_path = "/" in value and value.islower()
+    return _NAME.fullmatch(folded) is not None and not is_path and not _COMPLAINT.search(value)
 
 
 def _is_named_id(_: str, folded: str) -> bool:
@@ -149,15 +156,14 @@ _FITS: dict[str, Callable[[str, str], bool]] = {
     types.PHONE: _like(r"(?=(?:\D*\d){7})[+(\d][\d ().x-]{6,24}"),
     types.BIRTH_DATE: _like(r"(?=(?:\D*\d){4})-?[\w ,./:+-]{4,32}"),
     types.ADDRESS: _like(
-        rf"(?!0x|[\d.:a-f]+$|\S*(?:@|://))(?=.{{4,200}}$)(?:(?=.*\d).*\s.*|.*[{HAN}].*[路街道巷村号室栋楼].*)"
+        rf"(?!0x|[\d.:a-f]+$|\S*(?:@|://))(?=.{{4,200}}$)"
+        rf"(?:(?=.*\d).*\s.*|.+(?:{'|'.join(STREET_WORDS.values())}|straße)|.*[{HAN}].*[路街道巷村号室栋楼].*)"
     ),
     types.CARD: _like(r"\d[\d -]{11,24}"),
     types.IBAN: _like(r"[a-z]{2}\d\d[a-z\d ]{11,40}"),
     types.PASSPORT: _like(_CODE),
     types.NATIONAL_ID: _like(_CODE),
-    types.SECRET: lambda value, folded: (
-        len(value) >= 3 and not all(is_ordinary(word.strip(".,!")) for word in folded.split())
-    ),
+    types.SECRET: lambda value, _: len(value) >= 3 and not _COMPLAINT.search(value),
     types.HANDLE: lambda value, folded: (
         re.fullmatch(r"@?\w[\w.-]{2,40}", value) is not None and not is_ordinary(folded)
     ),

@@ -36,7 +36,8 @@ def forge(series: str, value: str, numbers: Sequence[int]) -> str:
     if series == "blob":
         return BLOB_MARK
     (number,) = numbers
-    for layout in _LAYOUTS.get(series, ()):
+    is_wordy = series == "id" and not re.search(r"\d", value)
+    for layout in () if is_wordy else _LAYOUTS.get(series, ()):
         surrogate = layout(fold(value).upper(), number)
         if [(match[0], numbers_in(match)) for match in surrogates_in(surrogate)] == [(surrogate, [(series, number)])]:
             return surrogate

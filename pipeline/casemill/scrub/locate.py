@@ -6,11 +6,12 @@ from functools import lru_cache, partial
 
 from casemill.scrub.carry import Carrier
 from casemill.scrub.detect.detector import Detector
-from casemill.scrub.detect.spans import CERTAIN, Span
+from casemill.scrub.detect.spans import CERTAIN, SURE, Span
 from casemill.scrub.marks import mask_of, uncovered
 from casemill.scrub.reading import Reader, Reading, Text
 from casemill.scrub.spelling import squeeze
 from casemill.scrub.values import DENIED, Value, values_of
+from casemill.scrub.weighing import is_guess
 from casemill.scrub.words import is_name, is_word
 from casemill_schemas.params.scrub import ScrubParams
 
@@ -61,7 +62,7 @@ class Finder:
             return []
         if reading.spared:
             spared = mask_of(len(reading.text), reading.spared)
-            carried = [value for value in carried if _survives(value, spared)]
+            carried = [value for value in carried if spared.find(0, value.start, value.end) >= 0]
         taken = bytearray(len(reading.text))
         found = []
         for value in sorted({*own, *carried}, key=partial(_precedence, reading.text)):
@@ -80,16 +81,14 @@ class Finder:
 
     def _is_public(self, reading: Reading, value: Value) -> bool:
         """A guess, or the tail of an address, that is known to be a city, an order number or a word of the tools."""
-        if value.type == DENIED or (value.score == CERTAIN and value.series != "address"):
+        if value.series != "address" and not is_guess(Span(*value[:4])):
             return False
         written = reading.folded[value.start : value.end]
         if written in self._vocabulary and (is_word(written) or not is_name(written)):
             return True
+        if value.type == DENIED or (value.series == "name" and value.score >= SURE):
+            return False
         return squeeze(written) in self._public or self._public.issuperset(map(squeeze, written.split()))
-
-
-def _survives(value: Value, spared: bytearray) -> bool:
-    return spared.find(0, value.start, value.end) >= 0
 
 
 def _precedence(text: str, value: Value) -> tuple[object, ...]:

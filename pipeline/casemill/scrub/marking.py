@@ -1,14 +1,14 @@
 """Has the detector look at leaves, in batches, and remembers the outcome."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from casemill.scrub import evidence
-from casemill.scrub.answers import ANSWER
+from casemill.scrub.blobs import blobs_in
 from casemill.scrub.detect.spans import Span
 from casemill.scrub.lists import listed
-from casemill.scrub.marks import KEY, Marks, blobs_in, marks_of, weighed
-from casemill.scrub.structure import Leaf, Place
+from casemill.scrub.marks import Marks, marks_of
+from casemill.scrub.structure import Leaf
+from casemill.scrub.weighing import KEY, LABEL, meaning_of, weighed
 from casemill_schemas.params.scrub import ScrubParams
 
 Scan = Callable[[Sequence[str]], list[list[Span]]]
@@ -31,9 +31,9 @@ class Marker:
     def marks(self, texts: Sequence[Sequence[Leaf]]) -> list[list[Marks | None]]:
         if self._remembered > _REMEMBERED_CHARACTERS:
             self._marks, self._paragraphs, self._remembered = {}, {}, 0
-        meaning_of = _meaning_of if self._scan else lambda *_: None
+        meaning_at = meaning_of if self._scan else lambda *_: None
         passages = [
-            [(text, KEY if role == "key" else meaning_of(text, place)) for text, role, place, _, _ in leaves]
+            [(text, KEY if role == "key" else meaning_at(text, place)) for text, role, place, _, _ in leaves]
             for leaves in texts
         ]
         known = self._marks
@@ -47,32 +47,24 @@ class Marker:
 
     def _detect(self, passages: list[_Passage], scan: Scan) -> Iterator[list[Span]]:
         blobs = [blobs_in(text) for text, _ in passages]
-        parts = [_paragraphs(text, its_blobs) for (text, _), its_blobs in zip(passages, blobs, strict=True)]
+        parts = [_paragraphs(*passage, its_blobs) for passage, its_blobs in zip(passages, blobs, strict=True)]
         if new := list({part: None for its_parts in parts for _, part in its_parts if part not in self._paragraphs}):
             self._paragraphs.update(zip(new, map(tuple, scan(new)), strict=True))
         for (text, meaning), its_blobs, its_parts in zip(passages, blobs, parts, strict=True):
             found = [
-                Span(start + span.start, start + span.end, span.type, span.score)
+                Span(max(start + span.start, 0), start + span.end, span.type, span.score)
                 for start, part in its_parts
                 for span in self._paragraphs[part]
+                if start + span.end > 0
             ]
             yield its_blobs + weighed(text, meaning, found)
 
 
-def _meaning_of(text: str, place: Place) -> str | None:
-    key, parent, siblings = place
-    if ANSWER in key:
-        return key
-    meaning = (
-        evidence.meaning_of_name(parent, siblings) if key in ("name", "Name") else evidence.meaning_of(key, parent)
-    )
-    return meaning if meaning and evidence.fits(meaning, text) else None
-
-
-def _paragraphs(text: str, blobs: Iterable[Span]) -> list[tuple[int, str]]:
+def _paragraphs(text: str, meaning: str | None, blobs: Sequence[Span]) -> list[tuple[int, str]]:
     """What the detector is given, and where each part starts. Paragraphs repeat far more often than messages do."""
     if not blobs and "\n" not in text:
-        return [(0, text)]
+        label = meaning if meaning and meaning.endswith(LABEL) else ""
+        return [(-len(label), label + text)]
     gaps = sorted([*(blob[:2] for blob in blobs), *(each.span() for each in _BREAK.finditer(text))])
     edges = zip([0, *(end for _, end in gaps)], [*(start for start, _ in gaps), len(text)], strict=True)
     return [(start, text[start:end]) for start, end in edges if end > start]

@@ -44,7 +44,7 @@ class Numbering:
             forge_date(self._date(written)[1], numbers[0]) if series == "date" else forge(series, written, numbers)
         )
         if integer and not _INTEGER.fullmatch(surrogate):
-            return forge("id", "", [self._number("id", squeeze(written))])
+            return forge("id", "0", [self._number("id", squeeze(written))])
         return surrogate
 
     def _series(self, series: str, written: str) -> str:

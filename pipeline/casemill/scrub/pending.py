@@ -56,16 +56,12 @@ def pending_rows(
 
 
 def _task(item: Bundle | Reject, index: ArchiveIndex, cache: Cache) -> _Task:
-    records = _records(item)
-    if isinstance(item, Bundle):
-        # Positions stand in for lines, so that a record is still known when lines are added above it.
-        numbered = [record | {"line": position} for position, record in enumerate(records)]
-        content = orjson.dumps([numbered[0], numbered[1:]] if item.incident else [None, numbered])
-    else:
-        content = orjson.dumps(item)
-    task = _Task(
-        [(each["file"], each["line"]) for each in records], isinstance(item, Bundle), cache.key(content), len(content)
-    )
+    places = [(record["file"], record["line"]) for record in _records(item)]
+    try:
+        content = _content(item)
+    except orjson.JSONEncodeError as error:
+        return _Task(places, True, b"", 0, result=Failure(type(error).__name__))
+    task = _Task(places, isinstance(item, Bundle), cache.key(content), len(content))
     result = cache.get(task.key)
     if entries := index.entries(item):
         digests = [entry.digest for entry in entries]
@@ -78,6 +74,14 @@ def _task(item: Bundle | Reject, index: ArchiveIndex, cache: Cache) -> _Task:
     else:
         task.job = Job(content, index.rows(entries))
     return task
+
+
+def _content(item: Bundle | Reject) -> bytes:
+    if not isinstance(item, Bundle):
+        return orjson.dumps(item)
+    # Positions stand in for lines, so that a record is still known when lines are added above it.
+    numbered = [record | {"line": position} for position, record in enumerate(_records(item))]
+    return orjson.dumps([numbered[0], numbered[1:]] if item.incident else [None, numbered])
 
 
 def _chunks(tasks: Iterable[_Task]) -> Iterator[list[_Task]]:

@@ -59,10 +59,13 @@ def texts_of(record: Mapping[str, Any]) -> list[tuple[str, Text]]:
     return found
 
 
-def with_kept_metadata(incident: Record, more_keys: Collection[str]) -> Record:
+def split_metadata(incident: Record, more_keys: Collection[str]) -> tuple[Record, Record]:
+    """The incident with only the metadata that is kept, and the metadata that is not."""
     wanted = KEPT_METADATA.union(map(_plain_key, more_keys))
-    kept = {key: value for key, value in incident.get("metadata", {}).items() if _plain_key(key) in wanted}
-    return {key: value for key, value in incident.items() if key != "metadata"} | ({"metadata": kept} if kept else {})
+    dropped = dict(incident.get("metadata", {}))
+    kept = {key: dropped.pop(key) for key in list(dropped) if _plain_key(key) in wanted}
+    rest = {key: value for key, value in incident.items() if key != "metadata"}
+    return rest | ({"metadata": kept} if kept else {}), dropped
 
 
 def without_text(record: Record) -> Record:

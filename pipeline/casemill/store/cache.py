@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from casemill.store.errors import CasemillError
 from casemill.store.files import replacing
 from casemill.store.version import VERSION
 from casemill.store.workspace import Workspace
@@ -51,10 +52,16 @@ def open_cache(workspace: Workspace, name: str, settings: str) -> Iterator[Cache
     """Entries hold for these settings and this version. A block that ends well drops those it did not ask for."""
     path = workspace.cache / f"{name}.sqlite"
     secret = hmac.digest(_secret(workspace.cache / "secret"), f"{VERSION} {settings}".encode(), "sha256")
-    with closing(_connect(path)) as connection:
-        yield Cache(connection, secret)
-        connection.execute("DELETE FROM entries WHERE key IN (SELECT key FROM entries EXCEPT SELECT key FROM used)")
-        connection.commit()
+    try:
+        with closing(_connect(path)) as connection:
+            yield Cache(connection, secret)
+            connection.execute("DELETE FROM entries WHERE key IN (SELECT key FROM entries EXCEPT SELECT key FROM used)")
+            connection.commit()
+    except sqlite3.Error as error:
+        path.unlink(missing_ok=True)
+        raise CasemillError(
+            f"{workspace.relative(path)} could not be used ({error}), and is now deleted. Run the command again."
+        ) from None
 
 
 def _secret(path: Path) -> bytes:
