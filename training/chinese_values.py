@@ -20,6 +20,11 @@ class ChineseValues:
         known = [word[1:] for word in words["zh_person"] if word[0] in surnames and len(word) <= 3]
         self._given = known + [name for name in lists.mimesis("zh", "person", "names") if lists.is_han(name)]
         self._characters = "".join(self._given)
+        self._lookalikes = [
+            word
+            for word in words["zh_common"]
+            if word[0] in surnames or lists.chinese_words().get(word, (0, ""))[1].startswith("nr")
+        ]
         labels = {"zh_common": "", "zh_place": OTHER, "zh_brand": OTHER, "zh_person": PERSON}
         dictionary = lists.chinese_words()
         label_of = {word: "" for word, (_, tag) in dictionary.items() if len(word) == 1 and tag != "nr"}
@@ -38,6 +43,9 @@ class ChineseValues:
     def zh_name(self) -> str:
         if chance(0.17):
             return mark(PERSON, early(self._words["zh_person"], 1.5))
+        if chance(0.06):
+            foreign = random.sample(word_list("chinese_foreigners"), random.choice([1, 1, 2]))
+            return mark(PERSON, "·".join(foreign))
         given = random.choice(self._characters) if chance(0.2) else self.zh_given()
         return mark(PERSON, self.zh_family() + given)
 
@@ -117,14 +125,18 @@ class ChineseValues:
         return early(self._words["zh_common"], 4)
 
     def zh_lookalike(self) -> str:
-        return random.choice(word_list("chinese_lookalikes"))
+        return pick(random.choice(word_list("chinese_lookalikes")), self.zh_thingname())
 
     def zh_salad(self) -> str:
         """Words drawn by frequency: no grammar, but every way in which two words can meet."""
         return "".join(random.choices(self._running, cum_weights=self._running_weights, k=random.randint(1, 8)))
 
-    def zh_clause(self) -> str:
-        return random.choice(self._clauses) if chance(0.4) else self.zh_salad()
+    def zh_turn(self) -> str:
+        return random.choice(self._clauses)
+
+    def zh_thingname(self) -> str:
+        """A word that opens like a name, or that jieba takes for one."""
+        return early(self._lookalikes, 2)
 
     def zh_date(self) -> str:
         return fill(pick("%月%日", "202#年%月1#日", "%月2#号", "19##年%月"))

@@ -43,20 +43,22 @@ class Values:
         self._fakers = [Faker(locale) for locale in _ADDRESS_LOCALES.split()]
         self._english = self._fakers[0]
         self._cities = [name for name, _ in lists.cities().most_common(40_000) if lists.is_latin(name)]
+        self._western_cities = list(lists.western_cities())
         self._pinyin = [lazy_pinyin(name)[0].title() for name in list(lists.chinese_surnames())[:200]]
 
     def _name(self, part: str, kind: str, census: str) -> str:
         roll = random.random()
-        if roll < 0.35:
-            return early(lists.census(census), 4)
-        if roll < 0.55:
-            return early(self._words[kind], 2)
-        if roll < 0.6 and part == "last":
-            return early(self._pinyin)
-        if roll < 0.59:
-            return "".join(lazy_pinyin(random.choice(lists.mimesis("zh", "person", "names")))).title()
-        name = random.choice(random.choice(lists.names_by_locale(part)))
-        return name if lists.is_latin(name) or chance(0.3) else self._name(part, kind, census)
+        if roll < 0.33:
+            name = early(lists.census(census), 4)
+        elif roll < 0.6:
+            name = early(self._words[kind], 2)
+        elif roll < 0.64:
+            given = "".join(lazy_pinyin(random.choice(lists.mimesis("zh", "person", "names")))).title()
+            name = early(self._pinyin) if part == "last" else given
+        else:
+            name = random.choice(random.choice(lists.names_by_locale(part)))
+        unusual = not lists.is_latin(name) or name in lists.famous_places()
+        return self._name(part, kind, census) if unusual and chance(0.7) else name
 
     def given(self) -> str:
         if chance(0.03):
@@ -182,10 +184,7 @@ class Values:
         return early(lists.mimesis("en", "address", "city"), 1) if chance(0.15) else early(self._cities, 4)
 
     def city(self) -> str:
-        return mark(OTHER, pick(self._city(), early(self._western_cities(), 4)))
-
-    def _western_cities(self) -> list[str]:
-        return lists.cities_of("US", "GB", "CA", "AU", "DE", "FR", "IT", "ES")
+        return mark(OTHER, pick(self._city(), early(self._words["town"], 4), early(self._western_cities, 4)))
 
     def country(self) -> str:
         return mark(OTHER, random.choice(lists.countries()))
@@ -219,7 +218,30 @@ class Values:
         return early(self._words["common"], 4)
 
     def Words(self) -> str:
+        if chance(0.08):
+            return pick(early(self._words["common"], 1), self.word() + "s", self.word() + "ing").title()
         return " ".join(early(self._content_words, 4) for _ in range(random.choice([1, 1, 2, 2, 2, 3]))).title()
+
+    def jargon(self) -> str:
+        """A rare word, or a made-up one."""
+        head, tail = self.word(), self.word()
+        letters = fill("?" * random.randint(2, 4)).lower()
+        return pick(
+            *(early(self._words["jargon"], 2) for _ in range(3)),
+            head[:4] + tail[-4:],
+            head + tail,
+            letters,
+            letters + head,
+        )
+
+    def Jargon(self) -> str:
+        return pick(self.jargon().upper(), self.word().title() + self.word().title(), early(self._words["brand"], 1))
+
+    def file(self) -> str:
+        return f"{pick(self.jargon(), self.word(), self.identifier())}.{random.choice(word_list('file_endings'))}"
+
+    def label(self) -> str:
+        return random.choice(word_list("field_labels"))
 
     def identifier(self) -> str:
         words = self.Words()
@@ -230,7 +252,10 @@ class Values:
         )
 
     def code(self) -> str:
-        mixed = "".join(fill(pick("?", "?", "#")) for _ in range(random.randint(5, 8)))
+        mixed = "".join(fill(pick("?", "?", "?", "#")) for _ in range(random.randint(5, 8)))
+        if chance(0.1):
+            alphabet = pick("0123456789abcdef", string.ascii_letters + string.digits)
+            return pick("", "call_", "id-") + "".join(random.choices(alphabet, k=random.choice([7, 12, 24])))
         return pick(
             mixed, mixed, fill(pick("??###", "???###", "??%###", "?-####", "???-#####", "#?", "?#######", "%#########"))
         )

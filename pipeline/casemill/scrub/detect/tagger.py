@@ -13,7 +13,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from casemill.scrub.detect.spans import ADDRESS, PERSON, Span
-from casemill.scrub.detect.tokens import DIGIT, SYMBOL, Alphabet, Array, Lexicon, Tokens
+from casemill.scrub.detect.tokens import ALL_CAPITALS, DIGIT, SYMBOL, UPPER, Alphabet, Array, Lexicon, Tokens, Traits
 
 MODEL_FILE = Path(__file__).with_name("tagger.npz")
 LABELS = (PERSON, ADDRESS)
@@ -25,8 +25,10 @@ LARGEST_STEP = 6
 
 _BLOCK = 1024
 """Tokens at a time: few enough to stay in the processor's cache."""
-_THRESHOLDS = {PERSON: (0.15, 0.1), ADDRESS: (0.5, 0.15)}
-"""A span needs one token at the first probability, and takes in its neighbours down to the second."""
+_TO_START = {"name": 0.05, "rare word": 0.3, "other": 0.6, "code": 0.9}
+"""The probability that some token of a span must reach. For a likely name, a needless mask costs less than a leak."""
+_TO_EXTEND = 0.12
+_SHORTEST_ADDRESS = 5
 
 
 class Tagger:
@@ -44,11 +46,31 @@ class Tagger:
         tokens = self.alphabet.split(texts)
         if not len(tokens.start):
             return
-        probabilities = self._probabilities(tokens)
-        probabilities[_inside(tokens, taken)] = 0
-        likeliest = probabilities.argmax(axis=1)
-        for column, label in enumerate(LABELS):
-            yield from _spans(tokens, np.where(likeliest == column, probabilities[:, column], 0), label)
+        person, address = (self._probabilities(tokens) * ~_inside(tokens, taken)[:, None]).T
+        person, address = person * (person >= address), address * (address > person)
+        is_word = (tokens.kind != SYMBOL) & (tokens.kind != DIGIT)
+        yield from _spans(tokens, PERSON, person, is_word & self._starts_name(tokens, person), is_word)
+        for row, span in _spans(
+            tokens, ADDRESS, address, is_word & (address >= _TO_START["other"]), tokens.kind != SYMBOL
+        ):
+            if span.end - span.start >= _SHORTEST_ADDRESS:
+                yield row, span
+
+    def _starts_name(self, tokens: Tokens, person: Array) -> Array:
+        at = np.flatnonzero(person >= min(_TO_START.values()))
+        traits = Traits(*self.lexicon.traits_of(tokens.hash[at]).T)
+        case, length = tokens.case[at], tokens.end[at] - tokens.start[at]
+        is_other = traits.is_common | (traits.place >= 5) | (traits.brand >= 6) | (length <= 2)
+        is_name = (traits.person >= np.where(case == UPPER, 4, 5)) & (traits.lower_case <= 8) & (length > 2)
+        is_code = (case == ALL_CAPITALS) & (length <= 6) & ~(traits.is_name & (length > 3))
+        needed = np.select(
+            [is_code, (case != ALL_CAPITALS) & is_name | (case == UPPER) & ~is_other, ~is_other],
+            [_TO_START["code"], _TO_START["name"], _TO_START["rare word"]],
+            _TO_START["other"],
+        )
+        starts = np.zeros(len(person), bool)
+        starts[at] = person[at] >= needed
+        return starts
 
     def _probabilities(self, tokens: Tokens) -> Array:
         features, which = self.lexicon.word_features(tokens)
@@ -94,25 +116,17 @@ def _inside(tokens: Tokens, taken: Sequence[Sequence[Span]]) -> Array:
     return covered[tokens.start] | covered[tokens.end - 1]
 
 
-def _spans(tokens: Tokens, probability: Array, label: str) -> Iterator[tuple[int, Span]]:
-    to_start, to_extend = _THRESHOLDS[label]
-    chosen = np.flatnonzero(probability >= to_extend)
-    # Punctuation can join the words of a span, but neither opens nor closes one.
+def _spans(tokens: Tokens, label: str, probability: Array, starts: Array, is_edge: Array) -> Iterator[tuple[int, Span]]:
+    """The runs of probable tokens in which one `starts` a span, cut back to the tokens that may be its edge."""
+    chosen = np.flatnonzero(starts | (probability >= _TO_EXTEND))
     run = np.cumsum((np.diff(chosen, prepend=-2) > 1) | (np.diff(tokens.row[chosen], prepend=-1) > 0))
-    is_word = tokens.kind[chosen] != SYMBOL
-    if label == PERSON:
-        is_word &= tokens.kind[chosen] != DIGIT
-    chosen, run = chosen[is_word], run[is_word]
-    if not len(chosen):
-        return
-    firsts = np.flatnonzero(np.diff(run, prepend=0))
-    lasts = np.append(firsts[1:], len(chosen)) - 1
-    best = np.maximum.reduceat(probability[chosen], firsts)
-    mean = np.add.reduceat(probability[chosen], firsts) / (lasts - firsts + 1)
-    rows = tokens.row[chosen[firsts]]
-    starts, ends = (
-        edge - tokens.text_starts[rows] for edge in (tokens.start[chosen[firsts]], tokens.end[chosen[lasts]])
-    )
-    kept = (column[best >= to_start].tolist() for column in (rows, starts, ends, np.minimum(mean.round(2), 0.99)))
-    for row, start, end, score in zip(*kept, strict=True):
+    kept = is_edge[chosen] & np.isin(run, run[starts[chosen]])
+    chosen, run = chosen[kept], run[kept]
+    _, firsts, sizes = np.unique(run, return_index=True, return_counts=True)
+    # Thousandths are whole numbers, so their sums do not depend on the batch either.
+    scores = np.add.reduceat(np.rint(probability[chosen] * 1000), firsts) // (sizes * 10) / 100
+    first, last = chosen[firsts], chosen[firsts + sizes - 1]
+    offsets = tokens.text_starts[tokens.row[first]]
+    columns = (tokens.row[first], tokens.start[first] - offsets, tokens.end[last] - offsets, np.minimum(scores, 0.99))
+    for row, start, end, score in zip(*(column.tolist() for column in columns), strict=True):
         yield row, Span(start, end, label, score)

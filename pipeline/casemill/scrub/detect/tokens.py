@@ -11,9 +11,39 @@ Array = np.ndarray[Any, Any]
 
 SPACE, LOWER, UPPER, DIGIT, HAN, SYMBOL = range(6)
 """Kinds of character. A token is a run of letters, a run of digits, or one other character that is not a space."""
+ALL_CAPITALS, MIXED_CASE = 0, 6
+
+
+class Traits(NamedTuple):
+    """What the lexicon knows of a word, or of an array of words, in bands. 0 is unknown, and more is more."""
+
+    rarity: Any
+    lower_case: Any
+    """7 where the capitalised form is as frequent."""
+    person: Any
+    """This and the next four come from word vectors. 4 is a probability of 0.3, and 6 one of 0.85."""
+    given: Any
+    place: Any
+    brand: Any
+    person_in_lower_case: Any
+    given_lists: Any
+    surname_rank: Any
+    town_size: Any
+
+    @property
+    def is_common(self) -> Any:
+        return (self.rarity > 0) & (self.rarity <= 9) & (self.lower_case >= 8)
+
+    @property
+    def is_name(self) -> Any:
+        """Lists alone would not do: somebody is called `An`, `So` or `Economy`."""
+        listed = (self.given_lists > 0) | (self.surname_rank > 0)
+        well_known = (self.given_lists >= 3) | (self.surname_rank >= 4)
+        return np.where(self.is_common, listed & ((self.person >= 4) | well_known), listed | (self.person >= 5))
+
 
 BANDS = 16
-TRAITS = 10
+TRAITS = len(Traits._fields)
 PHRASE_LENGTHS = (2, 3, 4)
 PHRASE_PLACES = [(length, place) for length in PHRASE_LENGTHS for place in range(length)]
 PHRASE_CLASSES = 48
@@ -41,6 +71,9 @@ class Tokens(NamedTuple):
     start: Array
     end: Array
     kind: Array
+    """That of the first character."""
+    case: Array
+    """The kind, or ALL_CAPITALS or MIXED_CASE."""
     shape: Array
     hash: Array
 
@@ -66,12 +99,14 @@ class Alphabet:
         hashes = np.add.reduceat(letters[inside] * _MULTIPLIERS[place & 31], firsts)
         capitals = np.add.reduceat(kinds[inside] == UPPER, firsts, dtype=np.intp)
         kind = kinds[start].astype(np.intp)
-        case = np.select([(capitals == length) & (length > 1), capitals > (kind == UPPER)], [0, 6], kind)
+        case = np.select(
+            [(capitals == length) & (length > 1), capitals > (kind == UPPER)], [ALL_CAPITALS, MIXED_CASE], kind
+        )
         shape = (case * 2 + (kinds[start - 1] == SPACE)) * (_LONGEST + 1) + np.minimum(length, _LONGEST)
         sizes = np.fromiter(map(len, texts), np.intp, len(texts)) + 1
         text_starts = np.cumsum(sizes) - sizes
         row = np.searchsorted(text_starts, start, "right") - 1
-        return Tokens(letters, text_starts, row, start, end, kind, shape, hashes)
+        return Tokens(letters, text_starts, row, start, end, kind, case, shape, hashes)
 
 
 def key(hashes: Array) -> Array:
@@ -96,20 +131,21 @@ class Lexicon:
     """Words frequent enough to have a vector of their own."""
     word_keys: Array
     traits: Array
-    """For each word, in bands: how frequent it is, and how much like a name, a place or a brand."""
     phrase_keys: Array
     phrase_classes: Array
-    """The same for Chinese words of several characters."""
+    """For Chinese words of several characters: their kind and frequency."""
+
+    def traits_of(self, hashes: Array) -> Array:
+        return self.traits[_look_up(self.word_keys, key(hashes))]
 
     def word_features(self, tokens: Tokens) -> tuple[Array, Array]:
         """The features of each distinct token (shape, affixes, traits, word), and which one each token is."""
         _, first, which = np.unique(
             tokens.hash + tokens.shape.astype(np.uint64), return_index=True, return_inverse=True
         )
-        keys = key(tokens.hash[first])
         affixes = [_affix(tokens, first, number) for number in range(len(_AFFIXES))]
-        traits = self.traits[_look_up(self.word_keys, keys)] + (FIRST_TRAIT + BANDS * np.arange(TRAITS))
-        word = FIRST_WORD + _look_up(self.vocabulary_keys, keys)
+        traits = self.traits_of(tokens.hash[first]) + (FIRST_TRAIT + BANDS * np.arange(TRAITS))
+        word = FIRST_WORD + _look_up(self.vocabulary_keys, key(tokens.hash[first]))
         return np.column_stack([tokens.shape[first], *affixes, traits, word]), which
 
     def phrase_features(self, tokens: Tokens) -> list[tuple[Array, Array]]:

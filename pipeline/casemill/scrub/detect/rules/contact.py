@@ -22,6 +22,7 @@ _MAILBOX = rf"(?<![{_LETTER}])[{_LETTER}](?:[{_LETTER}._%+-]|'[A-Za-z]){{0,63}}"
 _DOMAIN = rf"(?:[{_LETTER}][{_LETTER}-]{{0,62}}\.){{1,6}}(?:[a-z]{{2,24}}|[A-Z]{{2,24}}|[A-Z][a-z]{{1,23}})"
 _RESERVED_DOMAIN = re.compile(r"[@.](?:example\.(?:com|org|net)|test|example|invalid|localhost)$")
 _FILE_NAME = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|js|ts|css|json|service)$|^git@")
+_in_connection_string = preceded_by(r"://[^\s/@]*\Z", 200)
 _AT = r"(?: ?[\[({](?i:at)[\])}] ?| @ ?|@ | (?i:at) |%40|艾特|#)"
 _DOT = r"(?: ?[\[({](?i:dot)[\])}] ?| (?i:dot) | \. |\.|点)"
 _PROVIDER = "(?i:gmail|yahoo|hotmail|outlook|icloud|proton(?:mail)?|aol|qq|163|126|sina|foxmail)"
@@ -29,7 +30,7 @@ _PROVIDER = "(?i:gmail|yahoo|hotmail|outlook|icloud|proton(?:mail)?|aol|qq|163|1
 
 def _judge_email(match: Match) -> float:
     address = match[0].lower()
-    if _FILE_NAME.search(address):
+    if _FILE_NAME.search(address) or _in_connection_string(match):
         return 0
     return SURE if _RESERVED_DOMAIN.search(address) else CERTAIN
 
@@ -109,7 +110,7 @@ def _judge_chinese_mobile(match: Match) -> float:
 def _judge_labelled(match: Match) -> float:
     value = match["value"]
     count = len(_phone_digits(value))
-    if not 7 <= count <= 15 or _DATE_OR_AMOUNT.fullmatch(value) or _before_unit(match):
+    if not 7 <= count <= 15 or _DATE_OR_AMOUNT.fullmatch(value) or (count < 10 and _before_unit(match)):
         return 0
     return max(_certain_if_dialable(value, region) for region in ("US", "GB", "CN")) if count >= 10 else SURE
 
@@ -150,7 +151,7 @@ RULES = (
     ),
     Rule(
         PHONE,
-        rf"(?<![\w#$€£¥])(?<!\d[-.])(?:(?:00)?86[ -]?)?1[3-9]\d(?:[ -]?\d{{4}}[ -]?\d{{4}}| \d{{3}} \d{{5}})(?![\w%])(?![-.]\d)",
+        rf"(?<![\w#$€£¥])(?<!\d[-.])(?:(?:00)?86[ -]?)?1[3-9]\d(?:[ -]?\d{{4}}[ -]?\d{{4}}| \d{{3}} \d{{5}}){NUMBER_END}",
         _judge_chinese_mobile,
         hard=True,
     ),

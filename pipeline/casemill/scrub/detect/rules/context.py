@@ -8,8 +8,10 @@ from casemill.scrub.detect.rules.rule import Match
 HAN = "\u3400-\u9fff"
 START = r"(?<![A-Za-z0-9])"
 END = r"(?![A-Za-z0-9])"
-NUMBER_START = r"(?<![\w#$€£¥])(?<![\w][-.])(?<!\d/)"
-NUMBER_END = r"(?![\w%])(?![-./]\d)"
+NUMBER_START = r"(?<![\w#$€£¥])(?<!\w[-.])"
+WORD_END = r"(?![\dA-Z_%])(?![a-z]{1,12}\d)(?![a-z]\b)"
+"""A word may be typed straight after a number, but the number may not run on as a code."""
+NUMBER_END = WORD_END + r"(?![-.]\d)"
 
 _FILLER = (
     r"(?:[ \n:=#\"'`*|()\[\]>_.\\,-]|number|num|no|nr|id|is|was|are|it's|its|it|as|to|now|be|should|would|has|been"
@@ -49,8 +51,9 @@ _BUSINESS_LABEL = (
     )
     + "|订单|单号|运单|快递|流水|编号|货号|序列号|型号|票号|发票|交易|工单|商品|版本|金额|时间戳|条码|批次"
 )
-has_business_label = preceded_by(rf"(?:{_BUSINESS_LABEL})(?:s|code|{_FILLER}){{0,12}}\Z", 40)
-_after_operator = preceded_by(r"(?:[\d)] ?[-+*/×÷^=]|[ \d][*/×÷^]| =|\\\w+\{) ?\Z", 12)
+has_business_label = preceded_by(rf"(?:{_BUSINESS_LABEL})(?:s|code|/|{_FILLER}){{0,12}}\Z", 40)
+names_business = re.compile(_BUSINESS_LABEL, re.IGNORECASE).search
+_after_operator = preceded_by(r"(?:[\d)] ?[-+*×÷^=]| [*/×÷^]| =|\\\w+\{) ?\Z", 12)
 _before_operator = followed_by(r" ?[-+*×÷^] ?\d| ?= ?[-\d?]| / \d")
 
 

@@ -4,13 +4,16 @@ import re
 
 from casemill.scrub.detect.rules.context import (
     END,
+    HAN,
     NUMBER_END,
     NUMBER_START,
     START,
+    WORD_END,
     digits,
     has_business_label,
     is_arithmetic,
     labelled,
+    names_business,
     preceded_by,
     words,
 )
@@ -76,6 +79,10 @@ def _unless_business(match: Match) -> float:
     return 0 if has_business_label(match) else SURE
 
 
+def _judge_distant(match: Match) -> float:
+    return 0 if names_business(match[0]) else LIKELY
+
+
 def _judge_document(match: Match) -> float:
     value = match["value"]
     return SURE if len(digits(value)) >= 5 and not re.fullmatch(r"\d{4}-\d\d-\d\d|\d\d[-.]\d\d[-.]\d{4}", value) else 0
@@ -100,25 +107,29 @@ _OTHER_COUNTRIES = (
     r"|\d{3}\.\d{3}\.\d{3}-\d\d"  # Brazil
 )
 
+_PASSPORT_LABEL = words("passport(?:number)?") + "|护照|護照|通行证|台胞证|回乡证"
+_LATER_IN_THE_SENTENCE = rf"[^\d\n.。]{{1,50}}{START}(?P<value>[A-Z]{{0,2}}\d{{7,9}}){END}"
+
 RULES = (
     Rule(CARD, rf"{NUMBER_START}(?:{_CARD_NUMBER}){NUMBER_END}", _judge_card, hard=True),
     Rule(CARD, labelled(_BANK_ACCOUNT_LABEL, rf"{START}\d(?:[ -]?\d){{7,21}}") + END),
     Rule(
         IBAN,
-        rf"{START}[A-Za-z]{{2}}\d\d(?:[A-Za-z0-9]{{11,30}}|(?:[ -][A-Z0-9]{{4}}){{2,7}}(?:[ -][A-Z]?\d{{1,3}}[A-Z]?)?){END}",
+        rf"{START}[A-Za-z]{{2}}\d\d(?:[A-Za-z0-9]{{11,30}}|[ -][A-Za-z0-9]{{4}}(?:[ -](?![A-Za-z]{{4}})[A-Za-z0-9]{{4}}){{1,6}}(?:[ -][A-Z]?\d{{1,3}}[A-Z]?)?){END}",
         _judge_iban,
     ),
     Rule(IBAN, labelled(words("iban"), rf"{START}[A-Z]{{2}}\d\d[A-Z0-9]{{8,30}}")),
     Rule(
         NATIONAL_ID,
-        rf"{START}(?<!\d\.)[1-8]\d{{5}}[ -]?(?:19|20)\d\d[ -]?{_MONTH_AND_DAY}[ -]?\d{{3}}[\dXx]{END}",
+        rf"{START}(?<!\d\.)[1-8]\d{{5}}[ -]?(?:19|20)\d\d[ -]?{_MONTH_AND_DAY}[ -]?\d{{3}}[\dXx]{WORD_END}",
         _judge_resident_id,
         hard=True,
     ),
     Rule(NATIONAL_ID, rf"{NUMBER_START}\d{{3}}-\d\d-\d{{4}}{NUMBER_END}", _judge_social_security, hard=True),
     Rule(NATIONAL_ID, rf"(?<![\w#-])(?:{_OTHER_COUNTRIES})(?![\w-])", _unless_business),
     Rule(NATIONAL_ID, labelled(_ID_LABEL, _DOCUMENT), _judge_document),
-    Rule(
-        PASSPORT, labelled(words("passport(?:number)?") + "|护照|護照|通行证|台胞证|回乡证", _DOCUMENT), _judge_document
-    ),
+    Rule(NATIONAL_ID, f"(?i:{_ID_LABEL}){_LATER_IN_THE_SENTENCE}", _judge_distant),
+    Rule(PASSPORT, labelled(_PASSPORT_LABEL, _DOCUMENT), _judge_document),
+    Rule(PASSPORT, f"(?i:{_PASSPORT_LABEL}){_LATER_IN_THE_SENTENCE}", _judge_distant),
+    Rule(PASSPORT, rf"[{HAN}]{{1,4}}[ ,:/]{{0,2}}(?P<value>[EG]\d{{8}}|E[A-H]\d{{7}}){END}", _judge_distant),
 )

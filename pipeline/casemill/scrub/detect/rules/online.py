@@ -3,7 +3,7 @@
 import ipaddress
 import re
 
-from casemill.scrub.detect.rules.context import HAN, START, labelled, preceded_by, words
+from casemill.scrub.detect.rules.context import HAN, START, followed_by, labelled, preceded_by, words
 from casemill.scrub.detect.rules.rule import Match, Rule
 from casemill.scrub.detect.spans import HANDLE, IP, LIKELY, SURE
 
@@ -25,76 +25,85 @@ def _judge_ip(match: Match) -> float:
     return 0 if is_nobodys or is_slice or not re.search(r"\d", match[0]) or _after_version_word(match) else SURE
 
 
-_NOBODY = frozenset(
-    """about admin administrator all anonymous api app assistant bot channel current default ec2-user email everyone example
-    explore features guest help here home id index invalid jovyan list login me name new node none null optional orgs postgres
-    profile public required root runner search self settings share shared signup str string support system team test true
-    ubuntu unknown user username users watch you yourname""".split()  # noqa: SIM905
+_NOBODY = re.compile(
+    "(?i)about|admin(?:istrator)?|all|anonymous|api|app|assistant|bot|channel|current|default|ec2-user|email|everyone"
+    "|example|explore|features|guest|help|here|home|id|index|invalid|jovyan|list|login|me|name|new|node|none|null"
+    "|optional|orgs|postgres|profile|public|required|root|runner|search|self|settings|shared?|signup|str(?:ing)?|support"
+    "|system|team|test|true|ubuntu|unknown|users?|user_?(?:name|id)|watch|you|your[_-]?(?:user)?name|git|www|sa"
+    "|apache|aws|azure|docker|facebook|google|huggingface|kubernetes|microsoft|nodejs|openai|python|pytorch"
 )
-_CODE_WORDS = frozenset(
-    """abstractmethod apply author autowired bean cache charset classmethod component contextmanager controller dataclass
-    deprecated entity example functools import inject injectable input interface keyframes latest link media mention mixin
-    output overload override param params patch property pytest return returns see service since staticmethod test throws
-    todo tool type types wraps""".split()  # noqa: SIM905
+_ANNOTATION = re.compile(
+    "(?i)apply|author|charset|deprecated|import|keyframes|latest|link|media|mention|mixin|override|params?|property"
+    r"|returns?|see|since|throws|todo|types?|\d+(?:[ap]m|k|x|st|nd|rd|th)?"
+)
+_is_decorator = followed_by(
+    r" ?\s+(?:(?:async|def|class|public|private|protected|fun|func|export|void)\b|@[\w.]+[(\n])"
 )
 
 
-def _judge_user_name(match: Match) -> float:
-    name = match["value"].lower()
-    return 0 if name in _NOBODY or name.isdigit() else SURE
+def _judge_name(match: Match) -> float:
+    """A plain word may be a project or a tag, so it is masked where it stands and not carried further."""
+    name = match["value"]
+    if _NOBODY.fullmatch(name):
+        return 0
+    return SURE if re.search(r"[\d_.]", name) else LIKELY
+
+
+def _judge_path(match: Match) -> float:
+    return 0 if match["value"].isdigit() else _judge_name(match)
+
+
+def _judge_home(match: Match) -> float:
+    return SURE if _judge_path(match) else 0
 
 
 def _judge_mention(match: Match) -> float:
-    """A plain word after @ may be a tag or a time, so it is masked where it stands and no further."""
-    name = match["value"]
-    if name.lower() in _NOBODY | _CODE_WORDS or re.fullmatch(r"(?i)\d+(?:[ap]m|k|x|st|nd|rd|th)?", name):
-        return 0
-    return SURE if re.search(r"[\d_]", name) else LIKELY
+    return 0 if _ANNOTATION.fullmatch(match["value"]) or _is_decorator(match) else _judge_name(match)
 
 
 def _judge_labelled(match: Match) -> float:
     """`my username is wrong` names nobody: a plain word needs a colon, quotes or Chinese before it."""
     name, gap = match["value"], match.string[match.start() : match.start("value")]
-    if name.lower() in _NOBODY or not re.search("[^A-Za-z]$", gap) or re.fullmatch(r"[\d.-]{0,4}|\d+[-.]\d.*", name):
+    is_code = gap.endswith(("= ", "_", ".", "(", "[")) or name.startswith(("self.", "this."))
+    if is_code or re.fullmatch(r"[\d.-]{0,4}|\d+[-.]\d.*", name):
         return 0
-    if re.search(r"[\d_]|[a-z]\.[a-z]", name):
-        return SURE
-    ends_there = not re.match(r" [a-z]|\(", match.string[match.end() : match.end() + 2])
-    return LIKELY if re.search("[:\"'`是为号]", gap) and ends_there else 0
+    is_set_off = re.search("[:=\"'`是为号]", gap) and not re.match(
+        r" [a-z]|\(", match.string[match.end() : match.end() + 2]
+    )
+    return _judge_name(match) if is_set_off or re.search(r"[\d_]|[a-z]\.[a-z]|[a-z][A-Z]", name) else 0
 
 
-_NAME = r"[A-Za-z0-9_][\w.-]{0,38}\w"
+_NAME = r"\w[\w.-]{0,38}\w"
+_FOLDER_LETTER = rf"\w{HAN}À-ɏ"
+_HOME = r"(?<!\w)/(?:home|Users)/|/(?:[a-z]|var|export)/(?:home|Users)/|(?i:[a-z]:[\\/]{1,4}users)[\\/]{1,4}"
 _PROFILE_PAGE = (
     r"(?:github|gitlab|twitter|\bx|instagram|facebook|fb|weibo|pinterest|venmo|calendly|soundcloud|patreon)\.com(?:/u)?/"
-    r"|linkedin\.com/(?:in|pub)/|\b(?:t|paypal|wa|m)\.me/|twitch\.tv/|zhihu\.com/people/|\.[a-z]{2,6}/(?:@|~|u/|users?/|profiles?/|people/|members?/)"
+    r"|linkedin\.com/(?:in|pub)/|\b(?:t|paypal|wa|m)\.me/|twitch\.tv/"
+    r"|\.[a-z]{2,6}/(?:@|~|u/|users?/|profiles?/|people/|members?/)"
 )
 _ACCOUNT_LABEL = (
-    words(
-        r"user[ _-]?name|screen[ _]?name|nick[ _]?name|(?:login|account)[ _](?:name|id)|(?:my|twitter|user) handle|gamertag"
-    )
+    words(r"(?:user|screen|login)[ _-]?name|login|(?:my|user) handle|handle is|gamertag")
     + "|"
-    + words("wechat|weixin|wx|vx|qq|skype|telegram|discord|instagram|snapchat|venmo|line id|tiktok")
+    + words(
+        "(?:wechat|weixin|wx|vx|qq|skype|telegram|discord|instagram|snapchat|twitter|venmo|tiktok)(?: handle)?|line id"
+    )
     + "|微信|薇信|威信|v信|加v|扣扣|企鹅号|微博|抖音|小红书|钉钉|旺旺|支付宝|用户名|登录名|账号|帐号|昵称"
 )
 
 RULES = (
     Rule(IP, r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?!\w)(?!\.\d)", _judge_ip),
-    Rule(IP, r"(?<![\w.])(?:[0-9A-Fa-f]{1,4}::?){2,7}[0-9A-Fa-f]{0,4}(?![\w]|:\w)", _judge_ip),
+    Rule(IP, r"(?<![\w.])(?:[0-9A-Fa-f]{1,4}::?){2,7}[0-9A-Fa-f]{0,4}(?!\w|:\w)", _judge_ip),
     Rule(HANDLE, r"(?<![\w@./+-])@(?P<value>\w{2,30}(?:\.[a-z0-9_]{2,20})?)(?![\w(/@]|[.-]\w)", _judge_mention),
-    Rule(HANDLE, rf"(?<![\w@.])@(?P<value>[\w-]{{0,12}}[{HAN}][\w{HAN}-]{{0,14}})(?![\w{HAN}-])", lambda _: LIKELY),
+    # Chinese has no spaces, so a longer run after @ may be a sentence. The tagger looks for the name in it.
+    Rule(HANDLE, rf"(?<![\w@.])@(?P<value>[{HAN}]{{2,3}})(?![\w{HAN}-])", _judge_name),
     Rule(HANDLE, rf"{START}wxid_\w{{6,30}}"),
-    Rule(HANDLE, rf"(?<![\w/])/?u/(?P<value>{_NAME})", _judge_user_name),
-    Rule(HANDLE, rf"(?:{_PROFILE_PAGE})(?P<value>[\w%][\w.%-]{{0,60}}\w)", _judge_user_name),
+    Rule(HANDLE, rf"(?<![\w/])/?u/(?P<value>{_NAME})", _judge_path),
+    Rule(HANDLE, rf"(?:{_PROFILE_PAGE})(?P<value>[\w%][\w.%-]{{0,60}}\w)", _judge_path),
+    Rule(HANDLE, rf"(?:{_HOME})(?P<value>[{_FOLDER_LETTER}.-]{{0,40}}[{_FOLDER_LETTER}])", _judge_home),
+    Rule(HANDLE, rf"(?:{_HOME})(?P<value>[{_FOLDER_LETTER}]{{1,20}} [{_FOLDER_LETTER}]{{1,20}})[\\/]", _judge_home),
     Rule(
-        HANDLE,
-        rf"(?:(?<![\w])/(?:home|Users)/|/[a-z]/Users/|(?i:[a-z]:[\\/]{{1,4}}users)[\\/]{{1,4}})(?P<value>[\w{HAN}À-ɏ.-]{{1,40}} [A-Z][a-z]{{1,20}}(?=[\\/])|[\w{HAN}À-ɏ.-]{{0,40}}[\w{HAN}À-ɏ])",
-        _judge_user_name,
+        HANDLE, rf"(?:://|\b(?:ssh|scp|sftp) (?:-\w \S{{1,60}} )?)(?P<value>{_NAME})(?::\S{{1,128}})?@\w", _judge_path
     ),
-    Rule(
-        HANDLE,
-        rf"(?:://|\b(?:ssh|scp|sftp) (?:-\w \S{{1,60}} )?)(?P<value>{_NAME})(?::[^\s/@]{{1,128}})?@\w",
-        _judge_user_name,
-    ),
-    Rule(HANDLE, rf"[?&;](?i:user|username|user id|uid|login)=(?P<value>{_NAME})", _judge_user_name),
+    Rule(HANDLE, rf"(?:[?&; ](?i:user|user id|uid)=)(?P<value>{_NAME})(?![\w(,)])", _judge_path),
     Rule(HANDLE, labelled(_ACCOUNT_LABEL, rf"{START}{_NAME}(?:#\d{{4}})?") + r"(?![\w@])", _judge_labelled),
 )

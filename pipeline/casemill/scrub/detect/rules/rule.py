@@ -11,6 +11,7 @@ from casemill.scrub.detect.spans import SURE, Span
 
 Match = re.Match[str]
 
+_LONGEST_LABEL = 100
 _ASSERTION = re.compile(r"\(\?<?[=!](?:\\.|\[(?:\\.|[^]\\])*]|[^()\\[])*\)|(\\[^b])|\\b")
 _ASCII_CLASSES = {r"\d": "[0-9]", r"\w": "[0-9A-Za-z_]", r"\s": r"[\t-\r ]"}
 
@@ -41,9 +42,14 @@ class Rule:
 
     def find(self, text: str) -> Iterator[Span]:
         group = self._compiled.groupindex.get("value", 0)
-        for match in self._compiled.finditer(text):
+        position = 0
+        while match := self._compiled.search(text, position):
+            start, position = match.span(group)
             if score := self.judge(match):
-                yield Span(*match.span(group), self.type, score)
+                yield Span(start, position, self.type, score)
+            elif match.start() < start > position - _LONGEST_LABEL:
+                # What was taken for a value may be the next label, as in `secret access_key=...`.
+                position = start
 
 
 def apply_rules(rules: Sequence[Rule], texts: pl.Series) -> Iterator[tuple[int, Span]]:

@@ -73,10 +73,17 @@ def _judge_password(match: Match) -> float:
     return SURE if quoted or (assigned and "\n" not in gap and (after in "\n;&" or gap[-1] == "=")) else 0
 
 
+def _judge_quoted(match: Match) -> float:
+    """A sentence about passwords, as a translation file holds, is none."""
+    return 0 if _PLACEHOLDER.search(match["value"]) or re.search("(?i)password |[.:]$|密码", match["value"]) else SURE
+
+
 def _judge_key(match: Match) -> float:
     value = match["value"]
     random_looking = _mixes_kinds(value) or len(re.findall("[a-z][A-Z]", value)) >= 4
     if not random_looking or _PLACEHOLDER.search(value) or _CODE.fullmatch(value):
+        return 0
+    if re.fullmatch(r"[A-Z]+(?:_[A-Z0-9]+)+|[a-z]\w*\.[a-z_]+", value):
         return 0
     named_key = re.match("(?i)api|access|secret|private|bearer", match[0])
     return CERTAIN if named_key and len(value) >= 20 else SURE
@@ -108,5 +115,9 @@ RULES = (
         _judge_password,
         hard=True,
     ),
+    Rule(
+        SECRET, rf"(?i:{_PASSWORD_LABEL})[\"']?(?: ?[:=] ?| is )[\"'](?P<value>[^\"'\n\\]{{4,80}})[\"']", _judge_quoted
+    ),
+    Rule(SECRET, r" (?:-u|--user) [\"']?[\w.@-]{1,64}:(?P<value>[^\s\"']{4,128})", _judge_embedded),
     Rule(SECRET, labelled(_PIN_LABEL, START + r"\d{3,8}") + r"(?![\w-])"),
 )

@@ -1,0 +1,39 @@
+"""What the tagger's lexicon says of one word, in any case and with or without accents."""
+
+from functools import lru_cache
+
+from casemill.scrub.detect.tagger import shipped_tagger
+from casemill.scrub.detect.tokens import Traits
+
+COMPOUND_SURNAMES = (
+    *("欧阳", "司马", "上官", "诸葛", "慕容", "皇甫", "东方", "令狐", "司徒", "夏侯", "尉迟", "公孙"),
+    *("宇文", "长孙", "端木", "南宫", "独孤", "轩辕", "申屠", "闻人", "歐陽", "司馬", "諸葛"),
+)
+
+
+@lru_cache(2**16)
+def _traits(word: str) -> Traits:
+    tagger = shipped_tagger()
+    tokens = tagger.alphabet.split([word])
+    rows = tagger.lexicon.traits_of(tokens.hash) if len(tokens.hash) == 1 else tagger.lexicon.traits
+    return Traits(*rows[0])
+
+
+def is_common_word(word: str) -> bool:
+    """An English word that is mostly written in lower case. It may be a name as well, like `will`."""
+    return bool(_traits(word).is_common)
+
+
+def is_given_name(word: str) -> bool:
+    return bool(_traits(word).is_name and _traits(word).given_lists)
+
+
+def is_surname(word: str) -> bool:
+    return bool(_traits(word).is_name and _traits(word).surname_rank)
+
+
+def chinese_surname(name: str) -> str:
+    """The surname that opens a Chinese name, or "" for a nickname or a foreign name."""
+    if name.startswith(COMPOUND_SURNAMES):
+        return name[:2]
+    return name[:1] if _traits(name[:1]).surname_rank and name[:1] not in "小老阿" else ""
