@@ -50,7 +50,7 @@ def check_pair(workspace: Workspace, first: str, second: str, version: str | Non
 
 
 def pair_query(first: str, second: str) -> str:
-    return f"WITH pair AS (SELECT {sql_text(first)} AS first, {sql_text(second)} AS second)\n{sql_file('pair')}"
+    return sql_file("pair").format(first=sql_text(first), second=sql_text(second))
 
 
 def _prepared(workspace: Workspace, query: str, version: str | None) -> AbstractContextManager[tuple[Connection, str]]:

@@ -25,7 +25,7 @@ BUILT = {
 # Each has its file in sql/.
 VIEWS = (
     *("incidents", "case_slices", "coverage", "coverage_pairs", "gaps", "drift", "ages", "backlog", "funnel"),
-    *("helper.tag_sets", "helper.tag_values", "helper.dimensions"),
+    "helper.tag_values",
 )
 COVERAGE_FILE = "coverage.parquet"
 # Says which dataset the files in data/reports describe.

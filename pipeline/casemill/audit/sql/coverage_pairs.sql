@@ -1,5 +1,5 @@
 -- Cases in each two slices of different dimensions, in both orders. A combination with no case has no row.
-WITH profiles AS (SELECT slices, split, source, count(*) AS size FROM cases GROUP BY ALL)
+WITH profiles AS (SELECT hash(slices) AS tags, split, source, count(*) AS size FROM cases GROUP BY ALL)
 SELECT
     a.dimension AS dimension_a,
     a.value AS value_a,
@@ -12,6 +12,6 @@ SELECT
     coalesce(sum(size) FILTER (source = 'expert'), 0)::BIGINT AS expert,
     coalesce(sum(size) FILTER (source = 'incident'), 0)::BIGINT AS incident,
     coalesce(sum(size) FILTER (source = 'synthetic'), 0)::BIGINT AS synthetic
-FROM profiles JOIN helper.tag_values AS a USING (slices) JOIN helper.tag_values AS b USING (slices)
+FROM profiles JOIN helper.tag_values AS a USING (tags) JOIN helper.tag_values AS b USING (tags)
 WHERE a.dimension <> b.dimension
 GROUP BY ALL

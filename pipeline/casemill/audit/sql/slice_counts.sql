@@ -1,6 +1,6 @@
 -- A million cases have few distinct profiles, so only the groups are counted case by case.
 WITH profiles AS (
-    SELECT slices, split, source, risk, smoke, count(*) AS size, list(hash(group_id)) AS group_hashes
+    SELECT hash(slices) AS tags, split, source, risk, smoke, count(*) AS size, list(hash(group_id)) AS group_hashes
     FROM cases
     GROUP BY ALL
 )
@@ -20,5 +20,5 @@ SELECT
     coalesce(sum(size) FILTER (source = 'synthetic'), 0)::BIGINT AS synthetic,
     coalesce(list_unique(flatten(list(group_hashes) FILTER (split = 'dev'))), 0)::BIGINT AS dev_groups,
     coalesce(list_unique(flatten(list(group_hashes) FILTER (split = 'holdout'))), 0)::BIGINT AS holdout_groups
-FROM profiles JOIN helper.tag_values USING (slices)
+FROM profiles JOIN helper.tag_values USING (tags)
 GROUP BY dimension, value
