@@ -1,5 +1,11 @@
 # Outputs persist so that a failed stage leaves the last good ones. Stages replace them whole and never read them back.
 stages:
+  # Writes nothing. DVC would overlook a misspelt section, or report only the one that is missing.
+  params:
+    cmd: casemill stage params
+    params:
+      - params.yaml:
+
   scrub:
     cmd: casemill stage scrub
     deps:
@@ -116,7 +122,10 @@ stages:
       - data/spec.yaml
       - data/versions
     params:
-      - params.yaml:  # all of it, so that a misspelt section is noticed
+      - casemill_version
+      - slices
+      - split
+      - coverage
     outs:
       - data/reports: {persist: true}
     metrics:

@@ -7,6 +7,7 @@ consent: null
 
 intake:
   columns: {}  # your column names, each mapped to a casemill field
+  timezone: UTC  # of times in sheets and tickets that state none
 
 scrub:
   allow: []  # values never to replace

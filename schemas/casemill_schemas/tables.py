@@ -36,7 +36,7 @@ _CASE = {name: _column_of(name, field.annotation) for name, field in Case.model_
 _FACTS = {
     "asked": _text(),  # the user's messages, a line each; with none, the last message
     "turns": pa.Column(pl.Int64),  # user turns
-    "tools_used": pa.Column(TEXTS),  # expected by a case, called in an incident
+    "tools_used": pa.Column(TEXTS),  # judged or mocked by a case, called in an incident
     "metadata": _text(),  # a JSON object
     "links": pa.Column(TEXTS),  # session:ID, ticket:ID, curator:WORD
     "occurred_at": _text(nullable=True),

@@ -39,7 +39,7 @@ def test_no_incident_is_a_case_by_default():
         ({}, {"must_contain": ["30 days"], "must_not_contain": ["days"]}, "cannot_pass"),
         ({}, {"must_contain": ["30"], "failed_turn": 2}, "no_such_turn"),
         ({}, {"must_contain": ["30"], "agent": "router"}, "unknown_agent"),
-        ({}, {"must_contain": ["Person7"], "unlinked": ["Person7"]}, "unlinked"),
+        ({}, {"must_contain": ["Anonalpha"], "unlinked": ["Anonalpha"]}, "unlinked"),
         ({"tools": [{"name": "look"}]}, {"expected_tools": [{"name": "lookk"}]}, "unknown_tool"),
         (
             {"tools": [{"name": "cancel_order"}]},

@@ -23,7 +23,8 @@ def rows(root, query):
 def test_every_airline_incident_is_accounted_for(built_airline):
     assert rows(built_airline, "SELECT count(*), sum(tool_call_count)::INT FROM incidents") == [(200, 1164)]
     assert rows(built_airline, "SELECT count(*) FROM incidents WHERE status = 'pending'") == [(84,)]
-    ends = "SELECT case_id FROM cases UNION ALL SELECT case_id FROM duplicates UNION ALL SELECT case_id FROM held WHERE reason <> ''"
+    ends = "SELECT case_id FROM cases UNION ALL SELECT case_id FROM duplicates "
+    ends += "UNION ALL SELECT case_id FROM held WHERE reason <> ''"
     annotated = rows(built_airline, "SELECT incident_id FROM annotations ORDER BY 1")
     assert len(annotated) == 116
     assert rows(built_airline, f"FROM ({ends}) ORDER BY 1") == annotated

@@ -9,6 +9,7 @@ import pytest
 from tests.workspaces import REPOSITORY, run
 
 import casemill
+from casemill.stages.table import STAGES
 
 
 def repro(root, *options, **how):
@@ -29,7 +30,7 @@ def edit(path, old, new):
 @pytest.fixture(scope="module")
 def reproduced(tmp_path_factory):
     root = casemill.init(tmp_path_factory.mktemp("repro") / "样本 [1] it's", sample=True).root
-    assert len(repro(root)) == 8
+    assert repro(root) == ["params", *STAGES]
     return root
 
 
@@ -41,7 +42,7 @@ def root(reproduced, tmp_path):
 def test_only_what_changed_is_rerun(root):
     assert repro(root) == []
     edit(root / "params.yaml", "turns > 1", "turns > 0")
-    assert repro(root) == ["tag", "split", "freeze", "report"]
+    assert repro(root) == ["params", "tag", "split", "freeze", "report"]
 
 
 def test_the_committed_lock_file_is_that_of_the_sample(reproduced):
@@ -58,7 +59,7 @@ def test_file_names_row_order_threads_and_locale_do_not_change_the_digest(root):
         (root / "data/inbox" / name.replace("sample", "z")).write_bytes(b"".join(lines[:header] + rows))
     (root / "data/cases/schedule_meeting.yaml").rename(root / "data/cases/a.yml")
     settings = {"POLARS_MAX_THREADS": "5", "LC_ALL": "C", "TZ": "Asia/Shanghai", "PYTHONHASHSEED": "7"}
-    assert len(repro(root, "--force", env=settings)) == 8
+    assert repro(root, "--force", env=settings) == ["params", *STAGES]
     assert digest(root) == before
 
 

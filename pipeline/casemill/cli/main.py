@@ -1,6 +1,7 @@
 """The `casemill` command."""
 
 import errno
+import gc
 import sys
 from typing import Any
 
@@ -55,6 +56,8 @@ def cli() -> None:
 
 
 def main() -> None:
+    # Imports and parsed JSON make millions of objects and few cycles, so the default rate of collection is wasted.
+    gc.set_threshold(100_000, 20, 100)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     cli()

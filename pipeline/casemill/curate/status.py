@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import orjson
 
-from casemill.audit.tables import tables
-from casemill.store.catalog import sandbox
+from casemill.audit.queries import as_frame
 from casemill.store.dvc import dvc
 from casemill.store.files import read_json, visible_files
 from casemill.store.releases import released
@@ -22,7 +21,7 @@ _CHORES = (
         "annotations WHERE waiting",
         'casemill sql "FROM annotations WHERE waiting"',
     ),
-    ("old evals were not migrated", "migration WHERE status = 'not migrated'", 'casemill sql "FROM migration"'),
+    ("old evals gave no case", "migration WHERE cases = 0 AND status <> 'migrated'", 'casemill sql "FROM migration"'),
     ("coverage targets are missed", "coverage WHERE shortfall > 0", "casemill coverage --check"),
 )
 
@@ -70,9 +69,8 @@ def status(workspace: Workspace) -> Status:
 
 
 def _waiting(workspace: Workspace) -> list[Waiting]:
-    query = "SELECT " + ", ".join(f"(SELECT count(*) FROM {rows})" for _, rows, _ in _CHORES)
-    with sandbox(tables(workspace), query) as connection:
-        (numbers,) = connection.sql(query).fetchall()
+    counts = ", ".join(f"(SELECT count(*) FROM {rows})" for _, rows, _ in _CHORES)
+    numbers = as_frame(workspace, f"SELECT {counts}", None).row(0)
     return [
         *(Waiting(number, what, step) for number, (what, _, step) in zip(numbers, _CHORES, strict=True)),
         Waiting(len(purgeable(workspace)), "raw files are archived and can go", "casemill archive --purge"),

@@ -9,17 +9,17 @@ from casemill.store.version import VERSION
 from casemill.store.workspace import Workspace
 
 STAGES = ("scrub", "migrate", "validate", "dedupe", "tag", "split", "freeze", "report")
+PARAMS_CHECK = "params"
 
 
-def run_stage(workspace: Workspace, name: str) -> dict[str, object]:
-    if name not in STAGES:
+def run_stage(workspace: Workspace, name: str) -> None:
+    if name not in (PARAMS_CHECK, *STAGES):
         raise CasemillError(f"There is no stage called {name}. {suggest(name, STAGES)}")
     if workspace.params.casemill_version != VERSION:
         raise CasemillError(
             f"params.yaml was last built by casemill {workspace.params.casemill_version}, and {VERSION} is installed. "
             "Run `casemill build`, which records the new version and reruns every stage."
         )
-    with locked(workspace):
-        counts: dict[str, object] = import_module(f"casemill.stages.{name}").run(workspace)
-        write_json(workspace.metrics(name), counts)
-    return counts
+    if name != PARAMS_CHECK:
+        with locked(workspace):
+            write_json(workspace.metrics(name), import_module(f"casemill.stages.{name}").run(workspace))

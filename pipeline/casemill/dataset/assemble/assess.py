@@ -12,6 +12,7 @@ from casemill.dataset.assemble.hold import Hold
 from casemill.dataset.assemble.reviews import has_expectation, merge, standing, to_review
 from casemill.grading.grade import grade
 from casemill.grading.verdict import Verdict, overall
+from casemill.scrub.surrogates import surrogates_in
 from casemill.store.canonical import to_json
 from casemill.store.documents import explain
 from casemill.store.errors import suggest
@@ -94,7 +95,7 @@ def _promote(
         raise Hold("no_consent", "no consent is recorded; state it on the incident, the annotation or in params.yaml")
     if unknown := [name for name in case.behaviours if name not in rules.behaviours]:
         raise Hold("unknown_behaviour", unknown_behaviour(unknown[0], rules))
-    _check_linked(case, annotations)
+    _check_linked(case, incident, annotations)
     if assessment.catches is False:
         raise Hold(
             "not_caught",
@@ -112,12 +113,16 @@ def unknown_behaviour(name: str, rules: Rules) -> str:
     return f"the behaviour {name} is not in data/spec.yaml. {suggest(name, rules.behaviours)}"
 
 
-def _check_linked(case: Case, annotations: Sequence[Annotation]) -> None:
-    if unlinked := [value for each in annotations for value in each.get("unlinked", ())]:
-        criteria = to_json(case.model_dump(include={"success_criteria", "forbidden"}, exclude_defaults=True))
-        if used := sorted({value for value in unlinked if value in criteria}):
+def _check_linked(case: Case, incident: Incident, annotations: Sequence[Annotation]) -> None:
+    if unlinked := {value for each in annotations for value in each.get("unlinked", ())}:
+        criteria = case.model_dump(include={"success_criteria", "forbidden"}, exclude_defaults=True)
+        if used := (unlinked & _surrogates(criteria)) - _surrogates(incident["messages"]):
             raise Hold(
                 "unlinked",
-                f"the annotation came after the raw incident had left the inbox, so {used[0]} matches nothing in it; "
-                "state the criteria in the scrubbed values with `casemill promote`",
+                f"the annotation and the raw incident were never in the inbox together, so {min(used)} matches "
+                "nothing in it; state the criteria in the scrubbed values with `casemill promote`",
             )
+
+
+def _surrogates(value: object) -> set[str]:
+    return {match[0] for match in surrogates_in(to_json(value))}

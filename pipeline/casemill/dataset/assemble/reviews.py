@@ -86,6 +86,5 @@ def merge(reviews: Sequence[Review]) -> Review:
         else:
             merged[key] = next((value for value in values if value), values[0] if values else None)
     merged["time"] = max((each.time for each in reviews if each.time), default=None)
-    return Review.model_construct(
-        **merged | {"reviewer": ", ".join(names) or None, "decision": merged["decision"] or "promote"}
-    )
+    merged.update(reviewer=", ".join(names) or None, decision=merged["decision"] or "promote")
+    return Review.model_construct(**merged)

@@ -10,12 +10,14 @@ Messages = Sequence[Mapping[str, Any]]
 
 
 def user_steps(messages: Messages) -> list[int]:
-    return [step for step, message in enumerate(messages) if message["role"] == "user"]
+    """The user's own messages. One that names an agent is a prompt to that agent, and counts only if all do."""
+    steps = [step for step, message in enumerate(messages) if message["role"] == "user"]
+    return [step for step in steps if "agent" not in messages[step]] or steps
 
 
 def asked(messages: Messages) -> str:
     """What the user asked, or with no user message, the last message."""
-    texts = [message.get("content") or "" for message in messages if message["role"] == "user"]
+    texts = [messages[step].get("content") or "" for step in user_steps(messages)]
     return "\n".join(texts or [message.get("content") or "" for message in messages[-1:]])
 
 
@@ -26,7 +28,7 @@ def seen_by(agent: str | None, messages: Messages) -> Messages:
     agents = {message["agent"] for message in messages if "agent" in message}
     if agent not in agents:
         raise Hold("unknown_agent", f"the trace has no agent called {agent}. {suggest(agent, agents)}")
-    return [message for message in messages if message["role"] == "user" or message.get("agent", agent) == agent]
+    return [message for message in messages if message.get("agent", agent) == agent]
 
 
 def failed_turn(messages: Messages, stated: int | None, first_break: int | None) -> int:

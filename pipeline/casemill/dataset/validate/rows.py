@@ -20,9 +20,9 @@ def held_row(case_id: str, code: str, reason: str, eval_name: str | None = None)
 
 
 def candidate_row(case: Case, file: str, line: int | None) -> TableRow:
-    expected = {each.name for each in case.success_criteria + case.forbidden if isinstance(each, ToolCallCriterion)}
+    judged = {each.name for each in case.success_criteria + case.forbidden if isinstance(each, ToolCallCriterion)}
     facts = _conversation_facts([*case.messages, *({"role": "user", "content": text} for text in case.follow_ups)])
-    tools_used = sorted(expected.union(case.expected.tool_path))
+    tools_used = sorted(judged.union(case.expected.tool_path, (each.tool for each in case.fixtures)))
     return (
         case_to_row(case)
         | facts
