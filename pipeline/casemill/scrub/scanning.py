@@ -9,11 +9,18 @@ from casemill.scrub.detect.detector import batches
 from casemill.scrub.detect.spans import Span
 from casemill.scrub.locate import locate
 from casemill.scrub.workers import process_pool
+from casemill_schemas.params import Params
 from casemill_schemas.params.scrub import ScrubParams
 
 CHARACTERS_PER_JOB = 400_000
 JOBS_BEFORE_A_POOL = 5
 """These take about as long as starting workers does."""
+
+
+class LooseParams(Params):
+    """Settings outside a workspace, which need name no version."""
+
+    casemill_version: str = ""
 
 
 def scan_texts(texts: Iterable[str], params: ScrubParams, workers: int) -> Iterator[list[Span]]:

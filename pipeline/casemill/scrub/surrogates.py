@@ -66,20 +66,22 @@ _GUARDED = FORMS | {"phone": f"(?<![0-9]){FORMS['phone']}"}
 _BY_FORM = re.compile("|".join(f"(?P<{name}>{form})" for name, form in _GUARDED.items()))
 # Many times quicker than the forms themselves, and part of each of them.
 _HINT = re.compile(rf"[aA][nN][oO][nN]|某|{FAKE_YEAR}|240\.0\.|:a404:|X{_GAP}9|9{_GAP}9\)?{_GAP}[059]|\[binary")
-_AROUND_A_HINT = 45
+_LONGEST = 56
 
 
 def surrogates_in(text: str) -> list[re.Match[str]]:
     """Each match's `lastgroup` names its form."""
     found: list[re.Match[str]] = []
-    done = position = 0
-    while hint := _HINT.search(text, position):
-        match = _BY_FORM.search(text, max(done, hint.start() - _AROUND_A_HINT), hint.end() + _AROUND_A_HINT)
-        if match and match.start() <= hint.start():
+    done = 0
+    while hint := _HINT.search(text, done):
+        last_start = hint.start() + _LONGEST
+        match = _BY_FORM.search(text, max(done, hint.start() - _LONGEST), last_start + _LONGEST)
+        if match and match.start() <= last_start:
+            # Again without the window, which may have cut it short.
             found.append(_BY_FORM.match(text, match.start()) or match)
-            done = position = found[-1].end()
+            done = found[-1].end()
         else:
-            position = hint.start() + 1
+            done = last_start + 1
     return found
 
 
