@@ -21,7 +21,7 @@ _CHORES = (
         "annotations WHERE waiting",
         'casemill sql "FROM annotations WHERE waiting"',
     ),
-    ("old evals gave no case", "migration WHERE cases = 0 AND status <> 'migrated'", 'casemill sql "FROM migration"'),
+    ("old evals were not migrated", "migration WHERE status = 'not_migrated'", 'casemill sql "FROM migration"'),
     ("coverage targets are missed", "coverage WHERE shortfall > 0", "casemill coverage --check"),
 )
 

@@ -16,6 +16,8 @@ _SCANNED = ("goal", "root_cause", "follow_ups", "slices", *JSON_FIELDS)
 
 def find_leaks(cases: pl.DataFrame, params: ScrubParams) -> dict[str, str]:
     """For each case that holds one, what kind stands in which field. The value is never named."""
+    if cases.is_empty():
+        return {}
     fields = cases.select("case_id", *_SCANNED).with_columns(pl.col("follow_ups", "slices").list.join("\n"))
     cells = fields.unpivot(index="case_id", variable_name="field", value_name="text").filter(
         pl.col("text").str.len_bytes() > 2

@@ -1,22 +1,26 @@
 """Joins incidents to their reviews, and checks the cases of every source."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import polars as pl
 
 from casemill.dataset.assemble.assess import Rules
-from casemill.dataset.authored import Authored, Ruled, read_authored
+from casemill.dataset.authored import Ruled, read_authored
 from casemill.dataset.validate.admission import Admission
-from casemill.dataset.validate.incidents import held_copies, in_row_groups, judge_all
+from casemill.dataset.validate.incidents import IncidentJudge, Judged, held_copies
 from casemill.dataset.validate.records import Records
 from casemill.dataset.validate.rows import TableRow, annotation_row
 from casemill.dataset.validate.written import authored_candidates, check_behaviours
 from casemill.store.batches import archived
+from casemill.store.cache import open_cache
 from casemill.store.erasures import erased_ids
 from casemill.store.progress import progress
 from casemill.store.tables import checked, dtypes, frame, read_table, row_groups, table_writer, write_table
 from casemill.store.workspace import Workspace
 from casemill_schemas.tables import ANNOTATIONS, CANDIDATES, HELD, INCIDENTS, REJECTS
+
+# To show one incident, its whole row group is read.
+SHOWN_BYTES = 4_000_000
 
 
 def run(workspace: Workspace) -> dict[str, object]:
@@ -25,13 +29,17 @@ def run(workspace: Workspace) -> dict[str, object]:
     written, unrunnable = authored_candidates(authored)
     records = Records([*archived(workspace, "batch"), workspace.table("scrub", "batch")], erased_ids(workspace))
     ruled = Ruled(authored.rulings)
+    judge = IncidentJudge(records, (each.decision for each in authored.decisions), ruled, rules, workspace.params.scrub)
 
     with (
+        open_cache(workspace, "validate", judge.settings) as cache,
         table_writer(workspace.table("validate", "candidates"), dtypes(CANDIDATES)) as append,
-        table_writer(workspace.table("validate", "incidents"), dtypes(INCIDENTS)) as append_incidents,
+        table_writer(workspace.table("validate", "incidents"), dtypes(INCIDENTS), SHOWN_BYTES) as append_incidents,
     ):
         admission = Admission(append, ruled, workspace.params.scrub)
-        annotations = _admit_incidents(records, authored, rules, admission, append_incidents)
+        incidents = progress(records.incidents(), "building cases", "incidents", len(records))
+        annotations = [annotation_row(each, waiting=True) for each in records.waiting()]
+        annotations += _admit_incidents(judge.parts(incidents, cache), admission, append_incidents)
         admission.admit_written(frame(written, CANDIDATES))
         for part in progress(row_groups(workspace.table("migrate", "candidates")), "checking old evals", "row groups"):
             admission.admit_written(part)
@@ -73,27 +81,18 @@ def run(workspace: Workspace) -> dict[str, object]:
 
 
 def _admit_incidents(
-    records: Records, authored: Authored, rules: Rules, admission: Admission, append: Callable[[pl.DataFrame], None]
-) -> list[TableRow]:
-    """Writes the incidents and their cases, and returns the annotations' rows."""
-    annotations = [
-        annotation_row(each, waiting=True)
-        for name, waiting in records.annotations.items()
-        if name not in records
-        for each in waiting
-    ]
-    judged = judge_all(
-        records, (each.decision for each in authored.decisions), admission.ruled, rules, admission.params
-    )
-    for part in in_row_groups(progress(judged, "building cases", "incidents", len(records))):
-        stopped = admission.admit(frame((each.candidate for each in part if each.candidate), CANDIDATES))
+    parts: Iterable[list[Judged]], admission: Admission, append: Callable[[pl.DataFrame], None]
+) -> Iterator[TableRow]:
+    """Writes the incidents and their cases, and yields their annotations' rows."""
+    for part in parts:
+        leaks = {each.incident["incident_id"]: each.leak for each in part if each.leak}
+        stopped = admission.admit(frame((each.candidate for each in part if each.candidate), CANDIDATES), leaks)
+        admission.held += [each.held for each in part if each.held]
         for each in part:
             if outcome := stopped.get(each.incident["incident_id"]):
                 each.incident["status"], each.incident["reason"] = outcome
-            annotations += each.annotations
-        admission.held += [each.held for each in part if each.held]
+            yield from each.annotations
         append(checked(frame((each.incident for each in part), INCIDENTS), INCIDENTS))
-    return annotations
 
 
 def _texts(column: str, values: Iterable[str]) -> pl.DataFrame:

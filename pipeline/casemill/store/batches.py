@@ -49,15 +49,21 @@ def record_of(messages: str | None, tools: str | None, record: str) -> Any:
 def write_batch(path: Path, rows: Iterable[Row]) -> None:
     schema = dict.fromkeys(Row._fields, pl.String)
     with table_writer(path, schema) as append:
-        part: list[Row] = []
-        size = 0
-        for row in rows:
-            part.append(row)
-            size += len(row.messages or "") + len(row.tools or "") + len(row.record)
-            if size >= ROW_GROUP_BYTES:
-                append(pl.DataFrame(part, schema=schema, orient="row"))
-                part, size = [], 0
-        append(pl.DataFrame(part, schema=schema, orient="row"))
+        for part in in_parts(rows, ROW_GROUP_BYTES):
+            append(pl.DataFrame(part, schema=schema, orient="row"))
+
+
+def in_parts(rows: Iterable[Row], size: int) -> Iterator[list[Row]]:
+    """Runs of rows with about `size` characters of text."""
+    part, filled = [], 0
+    for row in rows:
+        part.append(row)
+        filled += len(row.messages or "") + len(row.tools or "") + len(row.record)
+        if filled >= size:
+            yield part
+            part, filled = [], 0
+    if part:
+        yield part
 
 
 def read_batch(path: Path) -> Iterator[Row]:

@@ -1,6 +1,8 @@
 """Parquet tables, checked at stage borders and written the same way on any number of threads."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -39,19 +41,32 @@ def checked(table: pl.DataFrame, contract: "DataFrameSchema") -> pl.DataFrame:
 
 
 @contextmanager
-def table_writer(path: Path, schema: Mapping[str, Any]) -> Iterator[Callable[[pl.DataFrame], None]]:
-    """A function that appends one row group. The file replaces `path` when the block ends well."""
+def table_writer(
+    path: Path, schema: Mapping[str, Any], row_group_bytes: int | None = None
+) -> Iterator[Callable[[pl.DataFrame], None]]:
+    """A function that appends one row group, or several of about that size. The file replaces `path` at the end."""
     arrow_schema = _to_arrow(pl.DataFrame(schema=schema)).schema
     with (
         replacing(path) as partial,
         pq.ParquetWriter(partial, arrow_schema, compression="zstd", write_batch_size=256) as writer,
+        ThreadPoolExecutor(1) as background,
     ):
+        writing: list[Future[None]] = []
+
+        def write(part: pl.DataFrame) -> None:
+            table = _to_arrow(part.select(list(schema)))
+            groups = 1 + table.nbytes // row_group_bytes if row_group_bytes else 1
+            writer.write_table(table, row_group_size=math.ceil(part.height / groups))
 
         def append(part: pl.DataFrame) -> None:
+            # One part is compressed while the caller makes the next.
+            if writing:
+                writing.pop().result()
             if part.height:
-                writer.write_table(_to_arrow(part.select(list(schema))), row_group_size=part.height)
+                writing.append(background.submit(write, part))
 
         yield append
+        append(pl.DataFrame())
 
 
 def write_table(path: Path, table: pl.DataFrame, contract: "DataFrameSchema | None" = None) -> None:

@@ -1,11 +1,12 @@
 """The one door through which candidates of every source enter the validate stage's output."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 import polars as pl
 
 from casemill.dataset.authored import Ruled
+from casemill.dataset.leaks import find_leaks
 from casemill.dataset.validate.rows import TableRow
 from casemill.dataset.validate.screen import retired_by, screen
 from casemill.store.errors import CasemillError
@@ -27,9 +28,9 @@ class Admission:
     allowed: list[str] = field(default_factory=list)
     _origins: list[pl.DataFrame] = field(default_factory=list)
 
-    def admit(self, candidates: pl.DataFrame) -> dict[str, tuple[str, str]]:
+    def admit(self, candidates: pl.DataFrame, leaks: Mapping[str, str]) -> dict[str, tuple[str, str]]:
         """The status and reason of each candidate that was not written."""
-        kept, held, retired, allowed = screen(candidates, self.ruled, self.params)
+        kept, held, retired, allowed = screen(candidates, leaks, self.ruled)
         self.append(checked(kept, CANDIDATES))
         self._origins.append(kept.select("case_id", "file"))
         self.held += held
@@ -40,7 +41,8 @@ class Admission:
 
     def admit_written(self, candidates: pl.DataFrame) -> None:
         """For authored and migrated cases, which have no incident to carry the status `rejected`."""
-        retired = {name: reason for name, (status, reason) in self.admit(candidates).items() if status == "rejected"}
+        stopped = self.admit(candidates, find_leaks(candidates, self.params))
+        retired = {name: reason for name, (status, reason) in stopped.items() if status == "rejected"}
         for case_id, file, line in (
             candidates.filter(pl.col("case_id").is_in(list(retired))).select("case_id", "file", "line").iter_rows()
         ):

@@ -50,12 +50,13 @@ class Records:
     def __len__(self) -> int:
         return len(self._chosen)
 
-    def __contains__(self, incident_id: str) -> bool:
-        return incident_id in self._chosen
-
     def resolve(self, name: str) -> str:
         """The incident that this id, trace id or ticket id names."""
         return name if name in self._chosen else self._by_alias.get(name, name)
+
+    def waiting(self) -> Iterator[Annotation]:
+        """The annotations whose incident has not arrived."""
+        return (each for name, answers in self.annotations.items() if name not in self._chosen for each in answers)
 
     def incidents(self) -> Iterator[Row]:
         left = dict(self._chosen)

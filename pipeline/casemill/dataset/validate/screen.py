@@ -1,13 +1,12 @@
-"""What every candidate passes, whatever its source: retirements, personal data and clashing ids."""
+"""What every candidate passes, whatever its source: retirements, and the hold for personal data."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import polars as pl
 
 from casemill.dataset.authored import Ruled
-from casemill.dataset.leaks import find_leaks
 from casemill.dataset.validate.rows import TableRow, held_row
-from casemill_schemas.params.scrub import ScrubParams
 from casemill_schemas.review import Ruling
 
 
@@ -22,16 +21,15 @@ def retired_by(ruling: Ruling) -> str:
     return f"retired by {ruling.reviewer}: {ruling.reason}"
 
 
-def screen(candidates: pl.DataFrame, ruled: Ruled, params: ScrubParams) -> Screened:
+def screen(candidates: pl.DataFrame, leaks: Mapping[str, str], ruled: Ruled) -> Screened:
     names = candidates.select("case_id", "eval", "group_id")
     retired = (
         {row[0]: retired_by(ruling) for row in names.iter_rows() if (ruling := ruled.retirement(*row[:2]))}
         if ruled
         else {}
     )
-    leaks = find_leaks(candidates.filter(~pl.col("case_id").is_in(list(retired))), params)
     held, allowed = [], []
-    for case_id, eval_name, group_id in names.filter(pl.col("case_id").is_in(list(leaks))).iter_rows():
+    for case_id, eval_name, group_id in names.filter(pl.col("case_id").is_in(list(leaks.keys() - retired))).iter_rows():
         if ruled.allows("personal_data", case_id, eval_name, group_id):
             allowed.append(case_id)
         else:
