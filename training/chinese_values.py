@@ -6,9 +6,9 @@ from itertools import accumulate
 from faker import Faker
 
 from training import lists
+from training.drawing import chance, early, fill, one_of, pick
 from training.marks import ADDRESS, OTHER, PERSON, mark
 from training.templates import word_list
-from training.values import chance, early, fill, pick
 
 
 class ChineseValues:
@@ -69,7 +69,7 @@ class ChineseValues:
         )
 
     def _number(self) -> str:
-        return pick(*"一二三五八") if chance(0.08) else fill(pick("%", "%#", "%#", "%##", "%###"))
+        return pick(*"一二三五八") if chance(0.08) else fill(one_of("%|%#|%#|%##|%###"))
 
     def zh_address(self) -> str:
         if chance(0.06):
@@ -81,18 +81,15 @@ class ChineseValues:
             [[province, city, district], [province, city, district], [city or province, district], [district], [],
              [(city or province)[:-1], district], [(city or province)[:-1]], [city or province]]
         )  # fmt: skip
-        road = (
-            self._proper()
-            + pick("", "", "", *"东西南北中")
-            + pick("路", "路", "路", "街", "大道", "大街", "巷", "胡同", "道")
-        )
+        road = self._proper() + pick("", "", "", *"东西南北中") + one_of("路|路|路|街|大道|大街|巷|胡同|道")
         road += self._number() + pick("号", "号", "号", "号", "号院", f"弄{self._number()}号")
-        estate = self._proper() + random.choice(word_list("chinese_estates")) + pick("", "", "", "二期", "东区")
+        estate = self._proper() + random.choice(word_list("chinese_estates")) + one_of("|||二期|东区")
         block = pick(fill("%号楼"), fill("%#栋"), fill("%栋"), fill("%幢"), fill("?座"), fill("%#号楼")) + pick(
             "", fill("%单元")
         )
-        door = fill(pick("%0%室", "%#0%室", "%0%", "%##室", "%#层", "%楼", "%#楼%0%", "%-%-%0%"))
-        village = f"{self._proper()}{pick('镇', '乡', '街道')}{self._proper()}{pick('村', '社区')}{fill(pick('%组', '%#号', '%组%#号', ''))}"
+        door = fill(one_of("%0%室|%#0%室|%0%|%##室|%#层|%楼|%#楼%0%|%-%-%0%"))
+        village = f"{self._proper()}{pick('镇', '乡', '街道')}{self._proper()}{pick('村', '社区')}"
+        village += fill(pick("%组", "%#号", "%组%#号", ""))
         rest = random.choice(
             [[road], [road], [road, door], [road, block, door], [road, estate, block, door], [estate, block, door],
              [road, estate], [road, estate, door], [estate, block], [village], [self._proper() + "街道", road]]
@@ -116,7 +113,7 @@ class ChineseValues:
         listed = random.choice(
             lists.mimesis("zh", *random.choice([("finance", "company", "name"), ("person", "university")]))
         )
-        made = self._proper() + pick("科技", "集团", "有限公司", "银行", "医院", "酒店", "餐厅", "超市", "中学")
+        made = self._proper() + one_of("科技|集团|有限公司|银行|医院|酒店|餐厅|超市|中学")
         return mark(
             OTHER, pick(random.choice(word_list("chinese_brands")), early(self._words["zh_brand"]), listed, made)
         )

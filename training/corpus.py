@@ -8,9 +8,12 @@ from faker import Faker
 
 from training import marks
 from training.chinese_values import ChineseValues
+from training.drawing import chance, pick
+from training.people import People
+from training.places import Places
 from training.public import Public, recased
 from training.templates import sections
-from training.values import Values, chance, pick
+from training.values import Values
 
 TEMPLATES = {
     "personal": 45_000,
@@ -18,6 +21,7 @@ TEMPLATES = {
     "business": 48_000,
     "technical": 16_000,
     "mixed": 4_000,
+    "abroad": 7_000,
     "zh_personal": 30_000,
     "zh_addressed": 6_000,
     "zh_business": 34_000,
@@ -27,10 +31,11 @@ _WRAPPERS = ("**{}**", "*{}*", '"{}"', "'{}'", "({})", "[{}]", "<b>{}</b>", "<td
 
 class Corpus:
     def __init__(self, data: Path, words: dict[str, list[str]]) -> None:
-        values = Values(words)
-        self._public = Public(data, words, values)
+        people = People(words)
+        self._public = Public(data, words, people)
         clauses = {clause for turn in self._public.chinese_turns for clause in re.split("[，。？！,?]", turn)}
-        fillers = (values, ChineseValues(words, sorted(clause for clause in clauses if 2 < len(clause) < 14)))
+        chinese = ChineseValues(words, sorted(clause for clause in clauses if 2 < len(clause) < 14))
+        fillers = (people, Places(words, people), Values(words, people), chinese)
         self._slots = {name: getattr(each, name) for each in fillers for name in dir(each) if name[0] != "_"}
         self._sections = sections("english.txt") | sections("chinese.txt")
 

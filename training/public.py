@@ -9,8 +9,9 @@ from pathlib import Path
 from pydoc_data.topics import topics
 
 from training import lists, marks
+from training.drawing import chance, pick
 from training.marks import mark
-from training.values import Values, chance, pick
+from training.people import People
 
 HELD_OUT = 5
 """Every fifth row of each public file is left for measuring."""
@@ -42,8 +43,8 @@ def recased(text: str, lower: float = 0.1) -> str:
 
 
 class Public:
-    def __init__(self, data: Path, words: dict[str, list[str]], values: Values) -> None:
-        self._values, self._namelike, self._common = values, set(words["namelike"]), set(words["common"])
+    def __init__(self, data: Path, words: dict[str, list[str]], people: People) -> None:
+        self._people, self._namelike, self._common = people, set(words["namelike"]), set(words["common"])
         self._given = set(words["given"]) & {*lists.census("female.first"), *lists.census("male.first")}
         posts = _rows(data / "pii/en_btc.jsonl") + _rows(data / "pii/en_wnut_train.jsonl")
         self._posts = [self._doubted(_marked(post)) for post in posts]
@@ -85,17 +86,17 @@ class Public:
                 yield marks.MARKED.sub(self._another_name, named)
 
     def _one_name(self) -> str:
-        return pick(self._values.given(), self._values.given(), self._values.family())
+        return pick(self._people.given(), self._people.given(), self._people.family())
 
     def _another_name(self, part: re.Match[str]) -> str:
         if part[1] != marks.PERSON:
             return part[0]
-        return self._values.full() if " " in part[2] else self._one_name()
+        return self._people.full() if " " in part[2] else self._one_name()
 
     def _in_sum(self, word: re.Match[str]) -> str:
         """In a word problem, a capitalised word that the lists know as a given name is one."""
         if word[0] in self._given:
-            return self._values.given() if chance(0.5) else mark(marks.PERSON, word[0])
+            return self._people.given() if chance(0.5) else mark(marks.PERSON, word[0])
         opens_sentence = word.string[max(0, word.start() - 2) : word.start()] in ("", ". ", "  ")
         is_plain = word[0].lower() in self._common or len(word[0]) < 3
         return word[0] if opens_sentence and is_plain else mark(marks.UNKNOWN, word[0])

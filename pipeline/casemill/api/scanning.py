@@ -40,13 +40,13 @@ def scan_file(path: Path, field: str, params: Path | None) -> "Iterator[list[Spa
 
 
 def _settings(path: str | PathLike[str] | None) -> "Params":
+    from casemill.scrub.scanning import LooseParams
     from casemill.store.documents import load
-    from casemill_schemas.params import Params
 
     if path is not None:
-        return load(Path(path), Params, str(path))
+        return load(Path(path), LooseParams, str(path))
     try:
         workspace = Workspace.find(Path())
     except CasemillError:
-        return Params()
+        return LooseParams()
     return workspace.params

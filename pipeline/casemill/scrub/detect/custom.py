@@ -117,7 +117,7 @@ class CustomRecognizer:
         for match in matches:
             valid = self._is_valid(match[0]) if match[0] else False
             if valid or (valid is None and (score >= WEAK or self._has_context(match))):
-                yield Span(*match.span(), self._type)
+                yield Span(match.start(), match.end(), self._type)
 
     def _has_context(self, match: Any) -> bool:
         around = match.string[max(0, match.start() - _CONTEXT_REACH) : match.end() + _CONTEXT_REACH].lower()

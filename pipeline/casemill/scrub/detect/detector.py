@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from casemill.scrub.detect.folding import as_series, folded
 from casemill.scrub.detect.models import Model
-from casemill.scrub.detect.rules import RULES
+from casemill.scrub.detect.rules import birth, emails, names, numbers, online, phones, secrets
 from casemill.scrub.detect.rules.rule import apply_rules
 from casemill.scrub.detect.spans import Span, merged
 from casemill.scrub.detect.tagger import shipped_tagger
 from casemill_schemas.params.scrub import ScrubParams
 
+RULES = [rule for module in (emails, phones, numbers, secrets, online, birth, names) for rule in module.RULES]
 CHARACTERS_AT_ONCE = 1_000_000
 
 

@@ -3,11 +3,11 @@
 import polars as pl
 
 from casemill.scrub.detect.folding import as_series, folded
-from casemill.scrub.detect.rules import RULES
+from casemill.scrub.detect.rules import emails, numbers, phones, secrets
 from casemill.scrub.detect.rules.rule import apply_rules
 from casemill.scrub.detect.spans import CERTAIN, Span, merged
 
-_HARD_RULES = [rule for rule in RULES if rule.hard]
+_HARD_RULES = [rule for module in (emails, phones, numbers, secrets) for rule in module.RULES if rule.hard]
 
 
 def hard_identifiers(text: str) -> list[Span]:
@@ -21,7 +21,3 @@ def hard_identifiers_by_row(texts: pl.Series) -> dict[int, list[Span]]:
         if span.score == CERTAIN:
             found.setdefault(row, []).append(span)
     return {row: merged(found[row]) for row in sorted(found)}
-
-
-def has_hard_identifier(texts: pl.Series) -> pl.Series:
-    return pl.int_range(len(texts), eager=True).is_in(list(hard_identifiers_by_row(texts)))

@@ -18,34 +18,44 @@ _PIECE = re.compile(r"(?s).{1,4000}(?:[\n。]|\. |\Z)|.{1,4000}\s|.{1,4000}")
 """Both libraries limit a text's length, so a long one is cut between sentences."""
 
 
+def _type_of(label: str) -> str | None:
+    bare = re.sub("^[BIESLU]-", "", label)
+    return next((kind for kind, labels in _LABELS.items() if labels.fullmatch(bare)), None)
+
+
 class Model:
     def __init__(self, name: str) -> None:
         is_spacy = Path(name, "config.cfg").is_file() or (name.isidentifier() and find_spec(name))
-        self._entities = _spacy(name) if is_spacy else _transformer(name)
+        self._entities, labels = _spacy(name) if is_spacy else _transformer(name)
+        if not any(map(_type_of, labels)):
+            raise CasemillError(
+                f"params.yaml: scrub.model: {name} has no label for people or addresses. Choose a NER model."
+            )
 
     def find(self, text: str) -> Iterator[Span]:
         """One text at a time, since padding in a batch would change a model's sums."""
         for piece in _PIECE.finditer(text):
             for start, end, label in self._entities(piece[0]):
-                for kind, labels in _LABELS.items():
-                    if labels.fullmatch(label):
-                        yield Span(piece.start() + start, piece.start() + end, kind, LIKELY)
+                if kind := _type_of(label):
+                    yield Span(piece.start() + start, piece.start() + end, kind, LIKELY)
 
 
-def _spacy(name: str) -> Entities:
+def _spacy(name: str) -> tuple[Entities, list[str]]:
     import spacy
 
     try:
         pipeline = spacy.load(name, exclude=["tagger", "parser", "lemmatizer", "attribute_ruler", "morphologizer"])
     except (OSError, ImportError, ValueError) as error:
         raise CasemillError(f"params.yaml: scrub.model: spaCy cannot load {name}: {error}") from None
-    return lambda text: ((each.start_char, each.end_char, each.label_) for each in pipeline(text).ents)
+    labels = [label for its in pipeline.pipe_labels.values() for label in its]
+    return lambda text: ((each.start_char, each.end_char, each.label_) for each in pipeline(text).ents), labels
 
 
-def _transformer(name: str) -> Entities:
+def _transformer(name: str) -> tuple[Entities, list[str]]:
     missing = (
-        f"params.yaml: scrub.model: {name} is not on this computer, and casemill downloads nothing. For a spaCy model, run "
-        f"`python -m spacy download {name}`. For a transformer, install transformers and torch, and run `hf download {name}`."
+        f"params.yaml: scrub.model: {name} is not on this computer, and casemill downloads nothing. "
+        f"For a spaCy model, run `python -m spacy download {name}`. "
+        f"For a transformer, install transformers and torch, and run `hf download {name}`."
     )
     try:
         from transformers import AutoModelForTokenClassification, AutoTokenizer, pipeline
@@ -56,4 +66,5 @@ def _transformer(name: str) -> Entities:
         raise CasemillError(missing) from None
     tokenizer.model_max_length = min(tokenizer.model_max_length, 512)
     tag = pipeline("token-classification", model, tokenizer=tokenizer, aggregation_strategy="first", stride=32)
-    return lambda text: ((each["start"], each["end"], each["entity_group"]) for each in tag(text))
+    labels = list(model.config.id2label.values())
+    return lambda text: ((each["start"], each["end"], each["entity_group"]) for each in tag(text)), labels

@@ -34,7 +34,7 @@ class Span(NamedTuple):
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
-    """Sorted and disjoint. Spans that overlap become one, which takes the longest one's type, so nothing is uncovered."""
+    """Sorted and disjoint. Spans that overlap become one of the longest one's type, so nothing is uncovered."""
     result: list[Span] = []
     longest = 0
     for span in sorted(spans, key=lambda span: (span.start, -span.end, -span.score)):

@@ -42,7 +42,7 @@ class Tagger:
         self._threads = ThreadpoolController()
 
     def find(self, texts: Sequence[str], taken: Sequence[Sequence[Span]]) -> Iterator[tuple[int, Span]]:
-        """Each find in folded texts, with the number of its text. None reaches into a span that is already taken."""
+        """Each find in folded texts, with the number of its text. None reaches into a taken span of another type."""
         tokens = self.alphabet.split(texts)
         if not len(tokens.start):
             return
@@ -112,7 +112,7 @@ def _inside(tokens: Tokens, taken: Sequence[Sequence[Span]]) -> Array:
     covered = np.zeros(len(tokens.letters), bool)
     for offset, spans in zip(tokens.text_starts.tolist(), taken, strict=True):
         for span in spans:
-            covered[offset + span.start : offset + span.end] = True
+            covered[offset + span.start : offset + span.end] |= span.type not in LABELS
     return covered[tokens.start] | covered[tokens.end - 1]
 
 

@@ -153,7 +153,7 @@ class Lexicon:
         han = tokens.kind == HAN
         joined = np.append(han[:-1] & han[1:] & (tokens.end[:-1] == tokens.start[1:]), False)
         firsts = np.flatnonzero(han)
-        features = []
+        features: list[tuple[Array, Array]] = []
         for length in PHRASE_LENGTHS:
             firsts = firsts[joined[firsts + length - 2]]
             found = _look_up(self.phrase_keys, phrase_keys(tokens, firsts, length))

@@ -51,10 +51,17 @@ _BUSINESS_LABEL = (
     )
     + "|订单|单号|运单|快递|流水|编号|货号|序列号|型号|票号|发票|交易|工单|商品|版本|金额|时间戳|条码|批次"
 )
-has_business_label = preceded_by(rf"(?:{_BUSINESS_LABEL})(?:s|code|/|{_FILLER}){{0,12}}\Z", 40)
+_BUSINESS_FILLER = r"(?:s|code|number|num|n[or]\.?|ids?|is|was|are|:\n|[ :=#/\"'`*|(\[_\\-]|号码|号|是|为)"
+has_business_label = preceded_by(rf"(?:{_BUSINESS_LABEL}){_BUSINESS_FILLER}{{0,12}}\Z", 40)
 names_business = re.compile(_BUSINESS_LABEL, re.IGNORECASE).search
 _after_operator = preceded_by(r"(?:[\d)] ?[-+*×÷^=]| [*/×÷^]| =|\\\w+\{) ?\Z", 12)
 _before_operator = followed_by(r" ?[-+*×÷^] ?\d| ?= ?[-\d?]| / \d")
+
+
+def business_label_unless(own_label: str) -> Callable[[Match], bool]:
+    """In `the phone for this order is ...`, the number is a phone's after all."""
+    has_own_label = preceded_by(rf"(?:{own_label})[^\d,.;?!\n。]*\Z", 60)
+    return lambda match: has_business_label(match) and not has_own_label(match)
 
 
 def is_arithmetic(match: Match) -> bool:

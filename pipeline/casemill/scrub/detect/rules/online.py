@@ -3,6 +3,7 @@
 import ipaddress
 import re
 
+from casemill.scrub.detect.lexicon import is_common_word, is_given_name
 from casemill.scrub.detect.rules.context import HAN, START, followed_by, labelled, preceded_by, words
 from casemill.scrub.detect.rules.rule import Match, Rule
 from casemill.scrub.detect.spans import HANDLE, IP, LIKELY, SURE
@@ -26,16 +27,12 @@ def _judge_ip(match: Match) -> float:
 
 
 _NOBODY = re.compile(
-    "(?i)about|admin(?:istrator)?|all|anonymous|api|app|assistant|bot|channel|current|default|ec2-user|email|everyone"
-    "|example|explore|features|guest|help|here|home|id|index|invalid|jovyan|list|login|me|name|new|node|none|null"
-    "|optional|orgs|postgres|profile|public|required|root|runner|search|self|settings|shared?|signup|str(?:ing)?|support"
-    "|system|team|test|true|ubuntu|unknown|users?|user_?(?:name|id)|watch|you|your[_-]?(?:user)?name|git|www|sa"
+    "(?i)admin|api|app|bot|ec2-user|id|jovyan|me|null|orgs|postgres|root|signup|str|ubuntu|www|sa|git|login"
+    "|administrator|all|anonymous|default|guest|invalid|name|node|none|optional|public|required|runner|shared|string|test"
+    "|unknown|user_?(?:name|id)?|your[_-]?(?:user)?name"
     "|apache|aws|azure|docker|facebook|google|huggingface|kubernetes|microsoft|nodejs|openai|python|pytorch"
 )
-_ANNOTATION = re.compile(
-    "(?i)apply|author|charset|deprecated|import|keyframes|latest|link|media|mention|mixin|override|params?|property"
-    r"|returns?|see|since|throws|todo|types?|\d+(?:[ap]m|k|x|st|nd|rd|th)?"
-)
+_ANNOTATION = re.compile(r"(?i)charset|keyframes|mixin|params?|todo|\d+(?:[ap]m|k|x|st|nd|rd|th)?")
 _is_decorator = followed_by(
     r" ?\s+(?:(?:async|def|class|public|private|protected|fun|func|export|void)\b|@[\w.]+[(\n])"
 )
@@ -49,16 +46,26 @@ def _judge_name(match: Match) -> float:
     return SURE if re.search(r"[\d_.]", name) else LIKELY
 
 
+def _unless_a_word(match: Match) -> float:
+    """As in @everyone and /users/search."""
+    return 0 if is_common_word(match["value"]) and not is_given_name(match["value"]) else _judge_name(match)
+
+
 def _judge_path(match: Match) -> float:
-    return 0 if match["value"].isdigit() else _judge_name(match)
+    """Numeric ids and file names are no user names."""
+    return (
+        0
+        if re.fullmatch(r"[\da-f-]*\d[\da-f-]*|.*\.(?:html?|php|json|py|[jt]sx?)", match["value"])
+        else _unless_a_word(match)
+    )
 
 
 def _judge_home(match: Match) -> float:
-    return SURE if _judge_path(match) else 0
+    return SURE if _judge_name(match) else 0
 
 
 def _judge_mention(match: Match) -> float:
-    return 0 if _ANNOTATION.fullmatch(match["value"]) or _is_decorator(match) else _judge_name(match)
+    return 0 if _ANNOTATION.fullmatch(match["value"]) or _is_decorator(match) else _unless_a_word(match)
 
 
 def _judge_labelled(match: Match) -> float:
@@ -79,7 +86,7 @@ _HOME = r"(?<!\w)/(?:home|Users)/|/(?:[a-z]|var|export)/(?:home|Users)/|(?i:[a-z
 _PROFILE_PAGE = (
     r"(?:github|gitlab|twitter|\bx|instagram|facebook|fb|weibo|pinterest|venmo|calendly|soundcloud|patreon)\.com(?:/u)?/"
     r"|linkedin\.com/(?:in|pub)/|\b(?:t|paypal|wa|m)\.me/|twitch\.tv/"
-    r"|\.[a-z]{2,6}/(?:@|~|u/|users?/|profiles?/|people/|members?/)"
+    r"|\.[a-z]{2,6}/(?:@|~)|/(?:u|users?|profiles?|people|members?)/"
 )
 _ACCOUNT_LABEL = (
     words(r"(?:user|screen|login)[ _-]?name|login|(?:my|user) handle|handle is|gamertag")

@@ -22,16 +22,22 @@ _ISSUED_TOKEN = "|".join(
     )
 )
 _PLACEHOLDER = re.compile(
-    r"(?i)x{5}|\*{3}|\.{3}|your|example|placeholder|redacted|dummy|fake|change_?me|^[<{%\[]|^\$[{(A-Z_]+[})]?$|^\$[{(]"
+    r"(?i)x{5}|\*{3}|\.{3}|^your|[-_]your|placeholder|redacted|^[<{%\[]|^\$[{(A-Z_]+[})]?$|^\$[{(]"
     r"|^(?:null|none|nil|true|false|undefined|string|str|text|required|optional|pass(?:word)?|secret|token|pwd)$"
 )
+_MADE_UP = re.compile("(?i)example|dummy|fake|change_?me")
+_COMPLAINT = re.compile(
+    r"(?i).*(?:ed|ing|ly|[ai]ble|ive|less)|(?:in)?(?:correct|valid|secure)|wrong|right|weak|strong|safe|unsafe|fine|okay"
+    "|good|long|short|empty|blank|lost|gone|stolen|forgotten|broken|hidden|unknown|reset|private|different|same|ready"
+    "|mandatory|necessary|important|temporary|below|above|here|there|again|today|now|what|this|that|work|login|mine"
+)
 _CODE = re.compile(
-    r"[A-Za-z_][\w.]*[(\[].*|[A-Za-z_]+(?:\.[A-Za-z_]+)+|[A-Z]+(?:_[A-Z]+)+|[a-z]+(?:_[a-z]+)+|https?://.*|/.*"
+    r"[A-Za-z_][\w.]*[(\[].*|[A-Za-z_]+(?:\.[A-Za-z_]+)+|[A-Z]+(?:_[A-Z]+)+|[a-z]+(?:_[a-z]+)+|https?://.*|/.*|[a-z_]+=[a-z_].*"
 )
 _PASSWORD_LABEL = r"pass(?:word|wd|phrase|code)|" + words("pwd|pw|pass") + "|密码|密碼|口令"
 _KEY_LABEL = (
-    r"(?:api|access|secret|private|auth|app|account|license|encryption|signing|subscription)[ _-]?key|secret|credentials?"
-    r"|session[_-]?id|(?<!page_)(?<!page)(?<!next_)(?<!next)token|密钥|秘钥|令牌"
+    r"(?:api|access|secret|private|auth|app|account|license|encryption|signing|subscription)[ _-]?key"
+    r"|secret|credentials?|sess(?:ion)?id=|(?<!page_)(?<!page)(?<!next_)(?<!next)token|密钥|秘钥|令牌"
 )
 _PIN_LABEL = (
     words("pin(?: code)?|cvv2?|cvc|otp|passcode|(?:security|verification|one-time|2fa) code") + "|验证码|安全码|校验码"
@@ -43,20 +49,24 @@ def _mixes_kinds(value: str) -> bool:
     return bool(re.search("[0-9]", value) and re.search("[A-Za-z]", value))
 
 
+def _certain_if(is_clear: object, value: str) -> float:
+    return CERTAIN if is_clear and not _MADE_UP.search(value) else SURE
+
+
 def _judge_token(match: Match) -> float:
     token = match[0]
     if not re.search("[0-9A-Z]", token) or not re.search("[A-Za-z0-9]{10}", token):
         return 0
-    return LIKELY if _PLACEHOLDER.search(token) or len(set(token)) < 10 else CERTAIN
+    return LIKELY if _PLACEHOLDER.search(token) or _MADE_UP.search(token) or len(set(token)) < 10 else CERTAIN
 
 
 def _judge_embedded(match: Match) -> float:
     value = match["value"]
-    return 0 if _PLACEHOLDER.search(value) else CERTAIN if _mixes_kinds(value) else SURE
+    return 0 if _PLACEHOLDER.search(value) else _certain_if(_mixes_kinds(value), value)
 
 
 def _judge_password(match: Match) -> float:
-    """After `is`, a plain word is a complaint (`password is wrong`). In quotes, or alone after a colon, it is a value."""
+    """A plain word is a value only if it ends the clause and is no complaint (`my password is wrong`)."""
     value = match["value"]
     gap = match.string[match.start() : match.start("value")]
     if len(value) < 4 or _PLACEHOLDER.search(value) or _CODE.fullmatch(value):
@@ -65,12 +75,12 @@ def _judge_password(match: Match) -> float:
     if re.match(r"(?i)pass\b", gap) and not assigned:
         return 0
     if _mixes_kinds(value) and not re.fullmatch(r"\d+-[a-z]+|\d+(?:st|nd|rd|th)", value):
-        return CERTAIN if assigned and len(value) >= 8 else SURE
+        return _certain_if(assigned and len(value) >= 8, value)
     if value.isdigit() or re.search(r"[@#$%^&*!][A-Za-z]|[a-z][A-Z]", value):
         return SURE
     after = match.string[match.end() : match.end() + 1]
-    quoted = gap[-1] in "\"'`" and after in "\"'`\\" and (assigned or " is " in gap)
-    return SURE if quoted or (assigned and "\n" not in gap and (after in "\n;&" or gap[-1] == "=")) else 0
+    stands_alone = after in "\n.,;&\"'`" and (assigned or " is " in gap) and not _COMPLAINT.fullmatch(value)
+    return LIKELY if stands_alone or gap[-1] == "=" else 0
 
 
 def _judge_quoted(match: Match) -> float:
@@ -86,7 +96,7 @@ def _judge_key(match: Match) -> float:
     if re.fullmatch(r"[A-Z]+(?:_[A-Z0-9]+)+|[a-z]\w*\.[a-z_]+", value):
         return 0
     named_key = re.match("(?i)api|access|secret|private|bearer", match[0])
-    return CERTAIN if named_key and len(value) >= 20 else SURE
+    return _certain_if(named_key and len(value) >= 20, value)
 
 
 def _judge_key_line(match: Match) -> float:
@@ -98,11 +108,13 @@ RULES = (
     Rule(SECRET, rf"(?<![\w-])(?:{_ISSUED_TOKEN})", _judge_token, hard=True),
     Rule(
         SECRET,
-        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:[\s\\]*[\w+/=]{16,})+(?:[\s\\\w+/=]{0,40}-----END [A-Z ]{0,40}-----)?",
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:[\s\\]*[\w+/=]{16,})+"
+        r"(?:[\s\\\w+/=]{0,40}-----END [A-Z ]{0,40}-----)?",
         lambda _: CERTAIN,
         hard=True,
     ),
-    Rule(SECRET, r"(?m:^[A-Za-z0-9+/]{64}(?:[A-Za-z0-9+/]{6})? ?$)", _judge_key_line),
+    Rule(SECRET, r"(?<![^\n])[A-Za-z0-9+/]{64}(?:[A-Za-z0-9+/]{6})?(?![^ \n])", _judge_key_line),
+    Rule(SECRET, r"AKIA[A-Z0-9]{16}[^\w]{1,6}(?P<value>[A-Za-z0-9+/]{40})"),
     Rule(SECRET, r"://[^\s:/@\"]{0,64}:(?P<value>[^\s/\"]{1,128})@[\w\[]", _judge_embedded, hard=True),
     Rule(SECRET, r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<value>[\w/-]{20,})"),
     Rule(SECRET, r"[?&](?i:key|sig|signature|auth|code|x-amz-signature)=(?P<value>[\w%+/.~-]{16,})", _judge_key),
