@@ -4,7 +4,7 @@ import sqlite3
 from collections import Counter
 from typing import NamedTuple
 
-from casemill.curate.dossier import read_ruled, unknown
+from casemill.curate.dossier import Dossier, read_ruled, unknown
 from casemill.curate.holds import Held, hold_of
 from casemill.curate.index.words import phrase, terms
 from casemill.curate.masking import headline
@@ -51,8 +51,10 @@ def case_file(index: sqlite3.Connection, workspace: Workspace, case_id: str) -> 
     return CaseFile(case_id, case, hold, retirement, merged["duplicate_of"] if merged else None)
 
 
-def similar_cases(index: sqlite3.Connection, workspace: Workspace, incident: sqlite3.Row) -> list[Similar]:
+def similar_cases(index: sqlite3.Connection, dossier: Dossier) -> list[Similar]:
     """Those of its group, built or just promoted, then those that share its rarer words. Needs a searchable index."""
+    workspace = dossier.workspace
+    incident = index.execute("SELECT * FROM incidents WHERE incident_id = ?", (dossier.incident_id,)).fetchone()
     in_group = index.execute(
         "SELECT * FROM (SELECT case_id, split, risk, asked FROM cases WHERE group_id = :group_id LIMIT :most) "
         "UNION ALL SELECT * FROM (SELECT incident_id, NULL, risk, asked FROM incidents "

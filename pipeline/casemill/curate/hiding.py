@@ -1,14 +1,18 @@
 """Adds text that the scrubber missed to the deny list, as a hash."""
 
+from ruamel.yaml import YAML, CommentedSeq
+
 from casemill.curate.dossier import Dossier
 from casemill.curate.masking import texts_in
 from casemill.grading.trace import parse_object
 from casemill.scrub.lists import hash_value, listed
 from casemill.scrub.surrogates import is_surrogate
+from casemill.store.documents import load
 from casemill.store.errors import CasemillError
 from casemill.store.files import replacing, visible_files
 from casemill.store.lock import locked
 from casemill.store.workspace import Workspace
+from casemill_schemas.params import Params
 
 LONGEST_VALUE = 200
 
@@ -29,24 +33,32 @@ def hide(dossier: Dossier, text: str) -> str:
 
 
 def set_denied(workspace: Workspace, entry: str, *, denied: bool) -> None:
-    from ruamel.yaml import YAML
-
+    """Keeps the comments of params.yaml, and leaves the file alone unless the result says just what is meant."""
     path, editor = workspace.root / "params.yaml", YAML()
     editor.preserve_quotes, editor.width = True, 4096
     editor.representer.add_representer(type(None), lambda to, _: to.represent_scalar("tag:yaml.org,2002:null", "null"))
     editor.indent(sequence=4, offset=2)
-    with locked(workspace):
+    with locked(workspace), replacing(path) as partial:
+        meant = load(path, Params, path.name)
+        meant.scrub.deny = [each for each in meant.scrub.deny if each != entry] + [entry] * denied
         document = editor.load(path)
         scrub = document["scrub"] = document.get("scrub") or {}
-        earlier = scrub.get("deny") or []
-        entries = earlier if isinstance(earlier, list) else [earlier]
-        if denied and entry not in entries:
-            entries.append(entry)
-        elif not denied and entry in entries:
-            entries.remove(entry)
-        scrub["deny"] = entries
-        with replacing(path) as partial:
-            editor.dump(document, partial)
+        scrub["deny"] = _changed(scrub.get("deny"), meant.scrub.deny)
+        editor.dump(document, partial)
+        if load(partial, Params, path.name).model_dump() != meant.model_dump():
+            raise CasemillError(f"params.yaml could not be changed safely. Edit {entry} in scrub.deny yourself.")
+
+
+def _changed(written: object, entries: list[str]) -> CommentedSeq:
+    """The list as it was written, with any comments on the entries that stay."""
+    items = written if isinstance(written, CommentedSeq) else CommentedSeq()
+    for position in reversed(range(len(items))):
+        if str(items[position]) not in entries:
+            del items[position]
+    items.extend([each for each in entries if each not in map(str, items)])
+    if not items:
+        items.fa.set_flow_style()
+    return items
 
 
 def files_quoting(workspace: Workspace, entry: str) -> list[str]:

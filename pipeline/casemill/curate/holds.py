@@ -68,6 +68,10 @@ def group_named_in(reason: str) -> str | None:
     return found[1] if found else None
 
 
+def gap_count(index: sqlite3.Connection) -> int:
+    return index.execute("SELECT count(*) FROM gaps").fetchone()[0]
+
+
 def gaps(index: sqlite3.Connection, limit: int) -> list[Gap]:
     """The largest shortfalls first."""
     rows = index.execute(

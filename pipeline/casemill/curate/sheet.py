@@ -112,6 +112,8 @@ def _add_queue(book: Workbook, incidents: Sequence[Sequence[str]], behaviours: i
         sheet.set_row(row, min(15 * max(lines, 3), 409))
         for number, text in enumerate(texts):
             _write_text(sheet, row, number, text, shown)
+        for number in range(len(texts), len(texts) + len(_ASKED)):
+            sheet.write_blank(row, number, None, asked)
     sheet.freeze_panes(1, 1)
     sheet.autofilter(0, 0, len(incidents), len(_SHOWN) + len(_ASKED) - 1)
 

@@ -26,14 +26,17 @@ def fill(index: sqlite3.Connection, workspace: Workspace, searchable: bool) -> N
     incidents = ranked(incidents.with_columns(thin=pl.col("slices").list.set_intersection(gaps["slice"].to_list())))
     rows = incidents.with_columns(pl.col("signals", "slices", "thin").list.sort().list.join("\n"))
     aliases = incidents.select("incident_id", alias="aliases").explode("alias").drop_nulls().sort(pl.all())
+    held = read_table(workspace.table("freeze", "held"))
 
     _insert(index, "incidents", rows.select(each["name"] for each in index.execute("PRAGMA table_info(incidents)")))
     _insert(index, "aliases", aliases.unique("alias", keep="first"))
     _insert(index, "annotations", table("validate", "annotations", "incident_id", "record"))
     _insert(index, "tallies", _tallies(incidents))
-    _insert(index, "held", table("freeze", "held", "case_id", "code", "reason", "eval"))
+    _insert(index, "held", held.drop("stage"))
+    _insert(index, "compared", held.filter(stage="dedupe").drop("stage", "eval"))
     _insert(index, "gaps", gaps)
-    _insert(index, "applied", table("validate", "decisions", "record").unique())
+    for name in ("applied", "seen_by_build"):
+        _insert(index, name, table("validate", "decisions", "record").unique())
     count_holds(index)
     if searchable:
         _fill_with_words(index, workspace, rows)

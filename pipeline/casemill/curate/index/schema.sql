@@ -32,6 +32,8 @@ CREATE TABLE tallies (status TEXT, slice TEXT, size INTEGER, PRIMARY KEY (status
 
 CREATE TABLE held (case_id TEXT PRIMARY KEY, code TEXT, reason TEXT, eval TEXT, settled INTEGER DEFAULT 0) WITHOUT ROWID;
 CREATE INDEX held_by_kind ON held (settled, code, eval, case_id);
+-- What the build held after comparing cases with each other, which cannot be worked out for one incident.
+CREATE TABLE compared (case_id TEXT PRIMARY KEY, code TEXT, reason TEXT) WITHOUT ROWID;
 CREATE TABLE hold_tallies (code TEXT, eval TEXT, size INTEGER);
 CREATE TABLE gaps (slice TEXT, cases INTEGER, target INTEGER, shortfall INTEGER);
 
@@ -46,3 +48,4 @@ CREATE TABLE filed (file TEXT, incident_id TEXT, record TEXT);  -- a ruling has 
 CREATE INDEX filed_by_file ON filed (file);
 CREATE INDEX filed_by_incident ON filed (incident_id);
 CREATE TABLE applied (record TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE seen_by_build (record TEXT PRIMARY KEY) WITHOUT ROWID;

@@ -1,12 +1,15 @@
 """What the decisions and rulings made since the last build do to statuses and holds."""
 
 import sqlite3
+from collections.abc import Iterator
+from itertools import chain
 
 import orjson
 
 from casemill.curate.dossier import find_incident, read_dossier, read_ruled
 from casemill.curate.holds import LIFTABLE, group_named_in
 from casemill.curate.index.words import facets_of
+from casemill.dataset.assemble.assess import Assessment
 from casemill.dataset.authored import Ruled, decisions_in
 from casemill.store.progress import progress
 from casemill.store.workspace import Workspace
@@ -24,8 +27,7 @@ def read_file(index: sqlite3.Connection, workspace: Workspace, name: str) -> Non
 
 
 def apply_changes(index: sqlite3.Connection, workspace: Workspace) -> None:
-    added = index.execute("SELECT record FROM filed EXCEPT SELECT record FROM applied").fetchall()
-    removed = index.execute("SELECT record FROM applied EXCEPT SELECT record FROM filed").fetchall()
+    added, removed = _differences(index, "applied")
     index.executemany("INSERT INTO applied VALUES (?)", added)
     index.executemany("DELETE FROM applied WHERE record = ?", removed)
 
@@ -34,8 +36,17 @@ def apply_changes(index: sqlite3.Connection, workspace: Workspace) -> None:
     if any("target" in each for each in records):
         names |= _settle_holds(index, read_ruled(index))
     found = {row["position"]: row for name in names if (row := find_incident(index, name))}
+    since_build = chain(*_differences(index, "seen_by_build"))
+    decided_anew = {orjson.loads(row["record"]).get("incident_id") for row in since_build}
     for position in progress(sorted(found), "Applying new decisions", "incidents"):
-        _assess_again(index, workspace, found[position])
+        row = found[position]
+        _set_status(index, row, _status_now(index, workspace, row, row["incident_id"] in decided_anew))
+
+
+def _differences(index: sqlite3.Connection, table: str) -> Iterator[list[sqlite3.Row]]:
+    """The records that only the files have, then those that only the table has."""
+    for first, second in (("filed", table), (table, "filed")):
+        yield index.execute(f"SELECT record FROM {first} EXCEPT SELECT record FROM {second}").fetchall()
 
 
 def _settle_holds(index: sqlite3.Connection, ruled: Ruled) -> set[str]:
@@ -49,9 +60,18 @@ def _settle_holds(index: sqlite3.Connection, ruled: Ruled) -> set[str]:
     return changed
 
 
-def _assess_again(index: sqlite3.Connection, workspace: Workspace, row: sqlite3.Row) -> None:
-    name = row["incident_id"]
+def _status_now(index: sqlite3.Connection, workspace: Workspace, row: sqlite3.Row, decided_anew: bool) -> Assessment:
     now = read_dossier(index, workspace, row).assess()
+    compared = index.execute(
+        "SELECT code, reason FROM compared WHERE case_id = :name "
+        "AND NOT EXISTS (SELECT 1 FROM held WHERE case_id = :name AND settled)",
+        {"name": row["incident_id"]},
+    ).fetchone()
+    return Assessment("held", *compared) if compared and now.status == "promoted" and not decided_anew else now
+
+
+def _set_status(index: sqlite3.Connection, row: sqlite3.Row, now: Assessment) -> None:
+    name = row["incident_id"]
     index.execute("UPDATE incidents SET status = ?, reason = ? WHERE rank = ?", (now.status, now.reason, row["rank"]))
     index.execute("UPDATE finder SET facets = ? WHERE rowid = ?", (facets_of(now.status, row["slices"]), row["rank"]))
     index.executemany(
