@@ -14,6 +14,8 @@ from casemill_schemas.legacy_criteria import ChoiceJudge
 
 # promptfoo renders these as a template, or loads a file or package that they name.
 _ACTIVE = re.compile(r"\{[{%#]|#\}|^file://|^package:")
+# promptfoo neither renders nor expands a list of objects, but it does turn a `file://` text in one into a path.
+_PROMPT = "{{ verbatim[0].json if verbatim else messages | dump }}"
 _STRING_CHECKS = {"eq": "equals", "ne": "not-equals", "like": "contains", "ilike": "icontains"}
 _LOOSE_TEXT = "Text criteria ignore case only, not width forms, digit grouping or word boundaries"
 _JUDGED = "Judges are `llm-rubric` assertions, with promptfoo's own prompt and grader"
@@ -26,8 +28,7 @@ _ONE_ANSWER = (
 
 def write(bundle: Bundle) -> str:
     bundle.write_lines("tests.jsonl", (_test(bundle, case) for case in bundle.cases()))
-    # A list of objects is the one kind of variable that promptfoo neither renders nor expands.
-    config = {"description": bundle.name, "prompts": ["{{ messages | dump }}"], "providers": ["echo"]}
+    config = {"description": bundle.name, "prompts": [_PROMPT], "providers": ["echo"]}
     text = to_yaml(config | {"tests": "file://tests.jsonl", "metadata": stated(bundle.stamp)})
     (bundle.folder / "promptfooconfig.yaml").write_text(text, "utf-8")
     bundle.add_file("checks.cjs", "promptfoo_checks.cjs")
@@ -58,9 +59,11 @@ def _test(bundle: Bundle, case: Json) -> Json:
     bundle.limits.update(limits)
     labels = {name: case[name] for name in ("case_id", "kind", "suite", "split", "risk", "slices", "group_id")}
     tools = wire_tools(Tool.model_validate(tool) for tool in case["available_tools"])
+    messages = prompt(case)
+    names_a_file = '"file://' in to_json(messages)
     return {
         "description": _inert(case["case_id"]),
-        "vars": {"messages": prompt(case)},
+        "vars": {"verbatim": [{"json": to_json(messages)}]} if names_a_file else {"messages": messages},
         "assert": assertions,
         "metadata": _inert(stated(labels | bundle.stamp)),
     } | ({"options": {"tools": _inert(tools)}} if tools else {})

@@ -81,6 +81,8 @@ def _answer(output: str) -> dict[str, Any]:
 
 def _grade_text(criterion: LegacyCriterion, output: str) -> tuple[bool, str]:
     ideals = criterion.ideal
+    if not ideals and criterion.grader in ("FuzzyMatch", "Translate"):
+        raise ValueError("there is no ideal")
     match criterion.grader:
         case "Match":
             return output.startswith(tuple(ideals)), "start with an ideal"
@@ -94,8 +96,6 @@ def _grade_text(criterion: LegacyCriterion, output: str) -> tuple[bool, str]:
             return _is_json(output) and any(_same_json(json.loads(output), each) for each in wanted), "equal an ideal"
         case "JsonValidator":
             return _is_json(output), "parse as JSON"
-    if not ideals:
-        raise ValueError("BLEU needs a reference")
     score = sentence_bleu(output, ideals)
     return score > PASSING_BLEU, f"exceed BLEU {PASSING_BLEU} (it has {score:.1f})"
 

@@ -55,8 +55,9 @@ SELECT
     )) AS success_criteria,
     CASE
         WHEN text IS NULL THEN 'it is not UTF-8 text; save the file as UTF-8'
-        WHEN sample IS NULL THEN 'it is not a JSON object on one line'
-        WHEN oddity IS NULL THEN 'it has no `input` that is a text or a list of messages'
+        WHEN oddity IS NULL THEN CASE try(json_type(text))
+            WHEN 'OBJECT' THEN 'it has no `input` that is a text or a list of messages'
+            ELSE 'it is not a JSON object on one line' END
         WHEN oddity = 3 THEN 'a message has no role, or an unknown one'
         WHEN oddity = 2 THEN 'the content of a message is not text'
         WHEN few_shot != '' AND sample.input IS NULL THEN 'few-shot rows need a list of messages as `input`'
@@ -65,6 +66,8 @@ SELECT
         WHEN NOT prefix(sample.ideal, '"') AND sample.ideal != '[]' AND NOT (
             prefix(sample.ideal, '[') AND list_distinct(json_type(sample.ideal, '$[*]')) = ['VARCHAR']
         ) THEN 'its ideal is not text, on which the old grader raised an error; put it in quotes'
+        WHEN sample.ideal = '[]' AND grader IN ('FuzzyMatch', 'Translate')
+            THEN 'its list of ideals is empty, on which the old grader raised an error'
         WHEN grader = 'JsonMatch' AND NOT list_bool_and([json_valid(ideal) FOR ideal IN ideals])
             THEN 'its ideal is not JSON, on which the old grader raised an error'
     END AS problem,
