@@ -14,6 +14,7 @@ class Release(Contract):
     model_config = ConfigDict(extra="ignore")
 
     format_version: int
+    casemill_version: str
     name: str
     number: int
     """Its place in the line of releases. A reissue keeps the number of the version that it replaces."""
@@ -25,9 +26,11 @@ class Release(Contract):
     reason: str | None = None
     inputs: dict[str, str]
     """Every file in `data/archive/` that it was built from, with its MD5 as DVC knows it."""
+    files: dict[str, str]
+    """The MD5 of each other file in its folder."""
     params: dict[str, Any]
     tools: dict[str, str]
-    """The versions of casemill and of the libraries that built it."""
+    """The versions of the libraries that built it."""
     counts: dict[str, Any]
     changes: dict[str, int]
     """Cases added, changed and retired since its parent."""

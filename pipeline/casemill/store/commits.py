@@ -45,13 +45,15 @@ def check_can_commit(workspace: Workspace) -> str:
 
 
 def own_files(workspace: Workspace) -> tuple[list[str], list[str]]:
-    """The files to commit, deleted ones included, and those that are too large for it."""
+    """The files to commit, deleted ones included, and those left out: too large, or a repository of their own."""
     tracked, new = (
         _own(git(workspace.root, "ls-files", "-z", *options)) for options in ([], ["--others", "--exclude-standard"])
     )
     committed = _own(git(workspace.root, "ls-tree", "-rz", "--name-only", "HEAD", check=False))
-    large = {name for name in new if (workspace.root / name).lstat().st_size > LARGEST_COMMITTED_BYTES}
-    return sorted((tracked | committed | new) - large), sorted(large)
+    unfit = {
+        name for name in new if name.endswith("/") or (workspace.root / name).lstat().st_size > LARGEST_COMMITTED_BYTES
+    }
+    return sorted((tracked | committed | new) - unfit), sorted(unfit)
 
 
 def commit(workspace: Workspace, message: str, tags: list[Tag]) -> None:
@@ -106,9 +108,4 @@ def _changed_tree(workspace: Workspace, tree: str, files: Mapping[str, str | Non
 
 
 def _own(listing: str) -> set[str]:
-    return {
-        name
-        for name in listing.split("\0")
-        # A name that ends in a slash is a repository of its own.
-        if not name.endswith("/") and any(fnmatchcase(name.lower(), pattern) for pattern in _OWN_FILES)
-    }
+    return {name for name in listing.split("\0") if any(fnmatchcase(name.lower(), pattern) for pattern in _OWN_FILES)}

@@ -2,12 +2,14 @@
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
 import sysconfig
 from collections.abc import Iterable
 from pathlib import Path
+from typing import IO
 
 from casemill.store.errors import CasemillError
 from casemill.store.lock import INHERITED_LOCK, lock_descriptors
@@ -41,10 +43,30 @@ def pointer(path: Path) -> Path:
     return path.with_name(f"{path.name}.dvc")
 
 
-def md5_of(path: Path) -> str:
+def pointed_at(path: Path) -> str:
+    """The object that the pointer of `path` names."""
+    found = re.search(rb"md5: ['\"]?(\w+)", pointer(path).read_bytes())
+    if not found:
+        raise CasemillError(f"{pointer(path).name} is not a DVC pointer. Restore it from git.")
+    return found[1].decode()
+
+
+def md5_of(file: Path | IO[bytes]) -> str:
     """The name under which DVC stores this file."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
+    digest = hashlib.md5(usedforsecurity=False)
+    with file.open("rb") if isinstance(file, Path) else file as opened:
+        while block := opened.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()
+
+
+def has_remote(workspace: Workspace) -> bool:
+    """Whether the committed settings, which a tag keeps, name a default remote."""
+    return bool(re.search(rb"(?m)^\s*remote\s*=", (workspace.root / ".dvc" / "config").read_bytes()))
+
+
+def repro(workspace: Workspace, *options: str) -> None:
+    dvc(workspace, "repro", *options, show=True)
 
 
 def track(workspace: Workspace, paths: Iterable[Path]) -> None:

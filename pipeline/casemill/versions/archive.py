@@ -3,10 +3,12 @@
 import os
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
+
+import orjson
 
 from casemill.store.canonical import fingerprint
 from casemill.store.dvc import clear_caches, pointer, pull_missing, track
@@ -22,7 +24,13 @@ class Pending(NamedTuple):
 
     batch: Path | None
     raw_files: dict[Path, str]
-    """The files that it was read from, each with its signature at that time."""
+    """The files that it covers, each with its signature from before it was read."""
+
+
+class RawFile(NamedTuple):
+    name: str
+    rejects: int
+    """Records that could not be read. The archive has their line and the reason, and none of their text."""
 
 
 class Archived(NamedTuple):
@@ -30,7 +38,9 @@ class Archived(NamedTuple):
     """The new file in `data/archive/`; None if the inbox held nothing new."""
     counts: dict[str, int]
     """Its incidents, annotations and rejects."""
-    purged: tuple[str, ...] = ()
+    purged: tuple[RawFile, ...] = ()
+    kept: tuple[str, ...] = ()
+    """Raw files that a purge left, because the archive lacks something in them."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +69,13 @@ def scrub_inbox(workspace: Workspace, pipeline: Pipeline, scratch: Path) -> Pend
     aside = _Aside(workspace.root, scratch)
     pipeline.scrub(aside)
     batch = aside.table("scrub", "batch")
-    return Pending(batch if read_table(batch, ["kind"]).height else None, raw_files)
+    rows = read_table(batch, ["kind", "record"])
+    rejects = map(orjson.loads, rows.filter(kind="reject")["record"])
+    failed = {each["file"] for each in rejects if each["reason"].startswith("scrubbing failed")}
+    covered = {
+        path: signature for path, signature in raw_files.items() if failed.isdisjoint(_spellings(workspace, path))
+    }
+    return Pending(batch if rows.height else None, covered)
 
 
 def keep(workspace: Workspace, pending: Pending) -> Archived:
@@ -114,30 +130,48 @@ def purgeable(workspace: Workspace) -> list[Path]:
     return [path for path in visible_files(workspace.inbox) if _signature(workspace, path) in archived]
 
 
-def rejects_by_file(batches: Iterable[Path]) -> Counter[str]:
-    """How many records of each raw file could not be read. The archive has their place and reason, but no text."""
-    import orjson
-
+def describe(workspace: Workspace, paths: Iterable[Path], batches: Iterable[Path]) -> list[RawFile]:
     from casemill.store.tables import read_table
 
-    rejects = {
+    records = {
         each for path in batches for each in read_table(path, ["kind", "record"]).filter(kind="reject")["record"]
     }
-    return Counter(orjson.loads(each)["file"] for each in rejects)
+    rejects = [each for each in map(orjson.loads, records) if "was erased" not in each["reason"]]
+    counts = Counter(each["file"] for each in rejects)
+    return [
+        RawFile(workspace.relative(path), sum(counts[each] for each in _spellings(workspace, path))) for path in paths
+    ]
 
 
-def purge(workspace: Workspace, paths: Iterable[Path]) -> tuple[str, ...]:
+def purge_inbox(
+    workspace: Workspace, archived: Archived, confirm: Callable[[list[RawFile]], object] | None
+) -> Archived:
+    files = describe(workspace, purgeable(workspace), tracked(workspace, "batch"))
+    if files and confirm:
+        confirm(files)
+    purged = purge(workspace, files)
+    return archived._replace(purged=purged, kept=tuple(map(workspace.relative, visible_files(workspace.inbox))))
+
+
+def purge(workspace: Workspace, files: Iterable[RawFile]) -> tuple[RawFile, ...]:
     """Delete those of these raw files that are still as they were archived."""
     if hasattr(os, "sync"):
         os.sync()  # DVC and renames leave the archived copy in the system's buffers.
-    safe = sorted(set(paths).intersection(purgeable(workspace)))
+    clear_caches(workspace)
+    unchanged = set(purgeable(workspace))
+    safe = {workspace.root / each.name: each for each in files if workspace.root / each.name in unchanged}
     for path in safe:
         path.unlink()
     for folder in sorted({folder for path in safe for folder in path.parents}, reverse=True):
         if workspace.inbox in folder.parents and not any(folder.iterdir()):
             folder.rmdir()
-    clear_caches(workspace)
-    return tuple(map(workspace.relative, safe))
+    return tuple(safe.values())
+
+
+def _spellings(workspace: Workspace, path: Path) -> tuple[str, str]:
+    from casemill.scrub.ids import file_spellings
+
+    return file_spellings(path.relative_to(workspace.inbox).as_posix())
 
 
 def _signature(workspace: Workspace, path: Path) -> str:

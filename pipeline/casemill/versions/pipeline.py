@@ -13,8 +13,6 @@ class Pipeline(NamedTuple):
     scrub: Callable[[Workspace], object]
     build_pinned: Callable[[Workspace], object]
     """Every stage up to freeze, in a workspace that `pins.lay_out` made."""
-    build: Callable[[], object]
-    """`dvc repro` on the branch."""
 
 
 @contextmanager

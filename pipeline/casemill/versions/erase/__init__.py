@@ -1,0 +1,1 @@
+"""Erasing an incident from every place that holds its text."""

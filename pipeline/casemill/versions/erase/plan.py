@@ -1,0 +1,186 @@
+"""What an erase will destroy, found before anything is touched."""
+
+import mmap
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import orjson
+import polars as pl
+
+from casemill.dataset.authored import decisions_in
+from casemill.intake.inbox import read_inbox
+from casemill.intake.tables import read_column
+from casemill.scrub.archive_index import names_of
+from casemill.scrub.ids import id_spellings
+from casemill.store.batches import archived
+from casemill.store.documents import read_documents
+from casemill.store.erasures import erasures
+from casemill.store.errors import CasemillError
+from casemill.store.files import visible_files
+from casemill.store.gitlog import commits_naming, objects_named
+from casemill.store.journal import remove
+from casemill.store.objects import Stores
+from casemill.store.progress import progress
+from casemill.store.releases import released
+from casemill.store.tables import read_table
+from casemill.store.workspace import Workspace
+from casemill.versions.archive import Pending, RawFile, describe
+from casemill.versions.erase.copies import POINTERS, Found, Sought, copies_on_disk, marks_of, rows_of, stored_copies
+from casemill.versions.pins import link_or_copy
+from casemill.versions.release import used_names
+from casemill_schemas.records import Bundle
+from casemill_schemas.release import Erasure, Release
+from casemill_schemas.review import Decision
+
+
+@dataclass
+class Plan:
+    erasure: Erasure
+    reissues: list[Release]
+    """The versions to withdraw. `erasure.reissued` has their new names."""
+    batches: list[Path]
+    """Those to store again without the incident."""
+    raw_files: list[RawFile]
+    files: list[Path]
+    """Other files to delete or rewrite."""
+    stored: Found
+    commits: list[str]
+
+    @property
+    def ids(self) -> frozenset[str]:
+        return Sought.of([self.erasure]).ids
+
+
+def plan_erasure(workspace: Workspace, asked: Erasure, pending: Pending, stores: Stores, scratch: Path) -> Plan:
+    batches = [*archived(workspace, "batch"), *filter(None, [pending.batch])]
+    erasure = _identified(workspace, asked, batches)
+    ids = Sought.of([erasure]).ids
+    holding = {path: rows for path in batches if (rows := rows_of(path, ids))}
+    marks = {*erasure.marks, *(mark for rows in holding.values() for each in marks_of(rows) for mark in each)}
+    stored = stored_copies(workspace, stores, Sought(ids, frozenset(marks)))
+    _check_branches_are_merged(workspace, stored)
+    on_disk = copies_on_disk(workspace, Sought(ids, frozenset()))
+    if not (holding or on_disk or stored.ours or erasure in erasures(workspace)):
+        raise CasemillError(f"There is no incident {asked.incident_id}. `casemill sql 'FROM incidents'` lists them.")
+
+    names = {path.name for path in holding if path != pending.batch}
+    reissues = [each for each in released(workspace) if names.intersection(each.inputs)]
+    reissued = erasure.reissued | dict(_new_names(workspace, reissues))
+    raw_files = list(_raw_files(workspace, ids, scratch))
+    if unarchived := [workspace.relative(path) for path in raw_files if path not in pending.raw_files]:
+        raise CasemillError(
+            f"{unarchived[0]} holds the incident, and other records that could not be scrubbed. "
+            "Take the incident out of it, or move it out of the workspace, and erase again."
+        )
+    return Plan(
+        erasure.model_copy(update={"marks": sorted(stored.marks), "reissued": reissued}),
+        reissues,
+        list(holding),
+        describe(workspace, raw_files, batches),
+        [
+            *(path for path in on_disk if path not in holding),
+            *_journals(workspace, ids),
+            *_sheets(workspace, ids),
+            *_decisions(workspace, ids),
+        ],
+        stored,
+        commits_naming(workspace.root, ids, ["data/cases", "data/inbox"]),
+    )
+
+
+def _identified(workspace: Workspace, asked: Erasure, batches: Iterable[Path]) -> Erasure:
+    """With the id that is stored, its other names, and the incidents that `to-inbox` made from its case."""
+    spellings = set(id_spellings(asked.incident_id))
+    for earlier in erasures(workspace):
+        if spellings & Sought.of([earlier]).ids:
+            return earlier
+    rows = pl.concat(
+        [
+            pl.DataFrame(schema=dict.fromkeys(("kind", "incident_id", "record"), pl.String)),
+            *(read_table(path, ["kind", "incident_id", "record"]) for path in batches),
+        ]
+    )
+    records = [orjson.loads(each) for each in rows.filter(kind="incident")["record"]]
+    named = spellings.intersection(rows["incident_id"].drop_nulls()) & {each["incident_id"] for each in records}
+    named = named or {each["incident_id"] for each in records if spellings.intersection(each.get("aliases", ()))}
+    if len(named) > 1:
+        raise CasemillError(
+            f"{asked.incident_id} names several incidents: {', '.join(sorted(named))}. Erase each by its id."
+        )
+    (name,) = named or spellings.intersection(rows["incident_id"].drop_nulls()) or [asked.incident_id]
+    ids = {name}
+    while (
+        more := {each["incident_id"] for each in records if str(each.get("metadata", {}).get("from_case")) in ids} - ids
+    ):
+        ids |= more
+    own = {alias for each in records if each["incident_id"] in ids for alias in each.get("aliases", ())}
+    # A ticket may also name an incident that stays.
+    shared = {
+        alias
+        for each in records
+        if each["incident_id"] not in ids
+        for alias in (each["incident_id"], *each.get("aliases", ()))
+    }
+    return asked.model_copy(update={"incident_id": name, "aliases": sorted((ids | own - shared) - {name})})
+
+
+def _check_branches_are_merged(workspace: Workspace, stored: Found) -> None:
+    elsewhere = objects_named(workspace.root, ["--branches", "--remotes", "--not", "HEAD"], POINTERS)
+    elsewhere -= objects_named(workspace.root, ["HEAD"], POINTERS)
+    if any(names & elsewhere for names in stored.ours.values()):
+        raise CasemillError(
+            "Nothing was erased: another branch has a batch or a version that holds this incident beside others, which "
+            "would be lost. Merge or delete that branch first; `git branch --all --no-merged` lists the candidates."
+        )
+
+
+def _new_names(workspace: Workspace, releases: Iterable[Release]) -> Iterator[tuple[str, str]]:
+    used = used_names(workspace)
+    for each in releases:
+        stem = each.name.rpartition("-r")[0] if each.reissue_of else each.name
+        new = next(name for number in count(1) if (name := f"{stem}-r{number}").lower() not in used)
+        yield each.name, new
+
+
+def _raw_files(workspace: Workspace, ids: frozenset[str], scratch: Path) -> Iterator[Path]:
+    """Each file is read on its own, because a merged record remembers only one of its files."""
+    for path in progress(visible_files(workspace.inbox), "searching the inbox", "files"):
+        alone = scratch / "alone"
+        remove(alone)
+        alone.mkdir()
+        link_or_copy(path, alone / path.name)
+        bundles = (each for each in read_inbox(alone, workspace.params.intake) if isinstance(each, Bundle))
+        if _quotes(path, ids) or any(ids.intersection(names_of(each)) for each in bundles):
+            yield path
+
+
+def _quotes(path: Path, ids: frozenset[str]) -> bool:
+    """Whether an id stands in the file as a JSON string, as it does in a record too broken to read."""
+    if not path.stat().st_size:
+        return False
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return any(content.find(orjson.dumps(name)) >= 0 for name in ids)
+
+
+def _journals(workspace: Workspace, ids: frozenset[str]) -> list[Path]:
+    return [path for path in sorted(workspace.runs.rglob("*.jsonl")) if _quotes(path, ids)]
+
+
+def _sheets(workspace: Workspace, ids: frozenset[str]) -> Iterator[Path]:
+    for path in visible_files(workspace.data / "sheets"):
+        with suppress(CasemillError):  # Not a sheet of ours.
+            if ids.intersection(read_column(path, "incident_id")):
+                yield path
+
+
+def _decisions(workspace: Workspace, ids: frozenset[str]) -> Iterator[Path]:
+    """The files that hold one decision on it, and nothing else."""
+    for path in visible_files(workspace.cases):
+        filed = decisions_in(path, workspace.relative(path))
+        if len(filed) == 1 and isinstance(filed[0], Decision) and filed[0].incident_id in ids:
+            documents = list(read_documents(path, workspace.relative(path)))
+            if len(documents) == 1 and isinstance(documents[0].value, dict):
+                yield path
