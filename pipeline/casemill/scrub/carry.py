@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator
+from datetime import date
 from functools import partial
 from typing import NamedTuple
 
@@ -35,8 +36,7 @@ class Carrier:
         self._vocabulary = vocabulary
         self._spellings: dict[str, _Known] = {}
         self._numbers: dict[str, _Known] = {}
-        self._birthdays: dict[object, _Known] = {}
-        self._years: set[str] = set()
+        self._birthdays: dict[date, _Known] = {}
         self._search: tuple[list[str], AhoCorasick] | None = None
 
     def learn(self, reading: Reading, value: Value) -> None:
@@ -54,7 +54,7 @@ class Carrier:
             case "date":
                 for spelled in dates.readings(folded)[:1]:
                     self._birthdays.setdefault(spelled.day, known)
-                    self._years.add(str(spelled.day.year))
+                    self._add(known, str(spelled.day.year))
             case "blob":
                 pass
             case _:
@@ -69,11 +69,6 @@ class Carrier:
                 known = self._numbers.get(digits) or (self._numbers.get(digits[-9:]) if len(digits) <= 13 else None)
                 if known and _stands_alone(reading.folded, *number.span()):
                     yield Value(number.start(), number.end(), *known)
-        if any(year in reading.folded for year in self._years):
-            for written in dates.DATE.finditer(reading.folded):
-                days = [spelled.day for spelled in dates.readings(written[0]) if spelled.day in self._birthdays]
-                if days:
-                    yield Value(written.start(), written.end(), *self._birthdays[days[0]])
 
     def _add(self, known: _Known, *spellings: str) -> None:
         for spelling in spellings:
@@ -112,11 +107,19 @@ class Carrier:
             elif known.series == "chinese_name":
                 if _is_chinese_name(reading.text, start, end):
                     yield Value(start, end, *known)
+            elif known.series == "date":
+                yield from self._birthdays_around(reading.folded, start)
             elif _stands_alone(reading.folded, start, end):
                 yield Value(start, end, *known)
         if names:
             for start, end, word in name_mentions(reading.text, names, partial(self._needs_capital, reading)):
                 yield Value(start, end, *self._spellings[word])
+
+    def _birthdays_around(self, text: str, year_at: int) -> Iterator[Value]:
+        for written in dates.DATE.finditer(text, max(year_at - dates.LONGEST, 0), year_at + dates.LONGEST):
+            days = [spelled.day for spelled in dates.readings(written[0]) if spelled.day in self._birthdays]
+            if days and written.start() <= year_at < written.end():
+                yield Value(written.start(), written.end(), *self._birthdays[days[0]])
 
     def _needs_capital(self, reading: Reading, mention: Mention) -> bool:
         """Whether the word, standing alone in another case, is more likely something else."""

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from casemill.scrub.surrogates import MONTHS
@@ -16,6 +17,7 @@ DATE = re.compile(
     rf"|{_NAME} {_DAY},? {_YEAR}|{_DAY}(?: of)?[ -]?{_NAME},?[ -]?{_YEAR})(?!\d)"
 )
 """For folded text."""
+LONGEST = 25
 
 
 class Spelled(NamedTuple):
@@ -24,6 +26,7 @@ class Spelled(NamedTuple):
     """A format string of `year`, `month`, `day` and `name`."""
 
 
+@lru_cache(maxsize=4096)
 def readings(folded: str) -> list[Spelled]:
     """The days that the text may mean: two for 04/05/1990, and none for what is no date."""
     if not DATE.fullmatch(folded):
