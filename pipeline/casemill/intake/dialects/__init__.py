@@ -1,0 +1,1 @@
+"""Messages and tool definitions in the spelling of any provider or framework, turned into one."""

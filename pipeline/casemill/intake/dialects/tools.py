@@ -1,0 +1,57 @@
+"""Tool definitions."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from casemill.intake.parsing import object_in, pick, to_text, unpack
+from casemill_schemas.records import ToolDefinition
+
+_SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema", "parameters_json_schema", "parametersJsonSchema")
+_GROUP_KEYS = ("function_declarations", "functionDeclarations", "function_tools", "output_tools", "tools")
+_WRAPPER_KEYS = ("function", "custom", "toolSpec", "tool", "json_schema")
+
+
+def read_tools(value: Any) -> Iterator[ToolDefinition]:
+    """The functions in a list of definitions, however they are grouped. A provider's hosted tools have no schema."""
+    if type(value) is not list and type(value) is not dict:
+        value = unpack(value)
+    if type(value) is list:
+        for item in value:
+            yield from read_tools(item)
+    elif type(value) is not dict:
+        return
+    elif "name" in value and "function" not in value:
+        schema = pick(value, *_SCHEMA_KEYS)
+        if schema is not None or value.get("type") in (None, "function", "custom"):
+            yield _definition(value["name"], value.get("description"), schema)
+    elif keys := [key for key in (*_WRAPPER_KEYS, *_GROUP_KEYS) if key in value]:
+        yield from read_tools([value[key] for key in keys])
+    else:
+        # Langfuse's own column maps each name to its definition.
+        described = {name: object_in(each) for name, each in value.items()}
+        yield from read_tools([{"name": name, **each} for name, each in described.items() if "parameters" in each])
+
+
+def _definition(name: Any, description: Any, schema: Any) -> ToolDefinition:
+    schema = object_in(schema)
+    schema = object_in(schema["json"]) if schema.keys() == {"json"} else schema
+    if schema.get("type") == "OBJECT":
+        schema = _with_json_types(schema)
+    return {
+        "name": to_text(name),
+        "description": to_text(description or ""),
+        "parameters": schema or {"type": "object", "properties": {}},
+    }
+
+
+def _with_json_types(schema: Any) -> Any:
+    """Gemini writes types in capitals, which JSON Schema does not allow."""
+    if type(schema) is list:
+        return [_with_json_types(item) for item in schema]
+    if type(schema) is not dict:
+        return schema
+    return {
+        key: each.lower() if key == "type" and type(each) is str else _with_json_types(each)
+        for key, each in schema.items()
+        if each is not None
+    }

@@ -1,0 +1,1 @@
+"""One reader for each export format. `table` lists them."""

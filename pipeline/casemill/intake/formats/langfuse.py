@@ -1,0 +1,119 @@
+"""Langfuse's traces and observations, in camelCase or snake_case, from any of its export routes."""
+
+from collections.abc import Iterator
+
+from casemill.intake.columns import Columns
+from casemill.intake.formats import scores
+from casemill.intake.formats.conventions import KINDS, keep_metadata, read_attributes, read_framework_metadata
+from casemill.intake.parsing import (
+    Fields,
+    array_in,
+    hold,
+    identifier,
+    object_in,
+    objects_in,
+    parse,
+    pick,
+    required_id,
+    to_text,
+)
+from casemill.intake.pieces import Part, Piece
+from casemill.intake.signals import feedback
+from casemill.intake.times import seconds
+from casemill.intake.traces.span import Span
+
+_TRACE_LISTS = {"tags", "observations", "scores", "corrections", "comments", "input", "output", "metadata"}
+
+
+def split_trace(record: Fields, columns: Columns) -> Iterator[Piece]:
+    """A trace, or a download that holds one."""
+    trace, observations = _trace_and_observations(record)
+    key = required_id(pick(trace, "id"))
+    steps = [identifier(pick(each, "id")) or "" for each in observations]
+    yield _part("langfuse trace", key, record, trace, steps, "timestamp")
+    for score in [*objects_in(trace.get("scores") or record.get("scores")), *objects_in(trace.get("corrections"))]:
+        yield from scores.split_langfuse({"traceId": key, **score}, columns)
+    if entries := list(_feedback(trace)):
+        yield scores.said_of(key, *entries)
+
+
+def split_observation(record: Fields, columns: Columns) -> Iterator[Piece]:
+    row = _decoded(record)
+    key, step = required_id(pick(row, "traceId", "trace_id")), required_id(pick(row, "id", "span_id"))
+    yield _part("langfuse observation", key, record, row, [step], "startTime", "start_time")
+
+
+def split_score(record: Fields, columns: Columns) -> Iterator[Piece]:
+    return scores.split_langfuse(_decoded(record), columns)
+
+
+def read_trace(record: Fields, key: str, columns: Columns) -> list[Span]:
+    trace, observations = _trace_and_observations(record)
+    span = Span("langfuse", key, "", kind="trace", input=hold(trace, "input"), output=hold(trace, "output"))
+    span.start, span.updated = seconds(pick(trace, "timestamp")), _updated(trace)
+    keep_metadata(span, object_in(trace.get("metadata")), columns.params)
+    keep_metadata(span, trace, columns.params)
+    return [span, *(step for each in observations for step in read_observation(each, key, columns))]
+
+
+def read_observation(record: Fields, key: str, columns: Columns) -> list[Span]:
+    row = _decoded(record)
+    span = Span(
+        "langfuse",
+        key,
+        required_id(pick(row, "id", "span_id")),
+        parent=identifier(pick(row, "parentObservationId", "parent_observation_id", "parent_span_id")),
+        kind=KINDS.get(pick(row, "type").lower()),
+        name=identifier(pick(row, "name")),
+        start=seconds(pick(row, "startTime", "start_time")),
+        updated=_updated(row),
+        input=hold(row, "input"),
+        output=hold(row, "output"),
+    )
+    if pick(row, "level") == "ERROR":
+        span.error = to_text(pick(row, "statusMessage", "status_message") or "error")
+    metadata = object_in(row.get("metadata"))
+    if span.kind == "model":
+        span.tools = hold(row, "toolDefinitions") or hold(row, "tool_definitions") or hold(metadata, "tools")
+        if span.output is None and (calls := array_in(pick(row, "toolCalls", "tool_calls"))):
+            span.output = {"tool_calls": calls}
+    if attributes := object_in(pick(metadata, "attributes")):
+        read_attributes(span, attributes, columns.params)
+    read_framework_metadata(span, metadata, columns.params)
+    keep_metadata(span, row, columns.params)
+    return [span]
+
+
+def _trace_and_observations(record: Fields) -> tuple[Fields, list[Fields]]:
+    trace = object_in(record["trace"]) if "trace" in record else _decoded(record)
+    return trace, objects_in(record.get("observations")) or objects_in(
+        trace.get("observations") if trace is not record else None
+    )
+
+
+def _part(reader: str, key: str, record: Fields, row: Fields, steps: list[str], *time_keys: str) -> Part:
+    part = Part(reader, key, record, steps, identifier(pick(row, "sessionId", "session_id")))
+    if part.session:
+        part.user, part.time = identifier(pick(row, "userId", "user_id")), seconds(pick(row, *time_keys))
+    return part
+
+
+def _updated(row: Fields) -> str | None:
+    return identifier(pick(row, "updatedAt", "updated_at"))
+
+
+def _decoded(row: Fields) -> Fields:
+    """Batch exports before March 2026 encoded every CSV cell as JSON."""
+    if not (identifier(pick(row, "id")) or "").startswith('"'):
+        return row
+    return {key: parse(cell.encode()) if (cell := pick(row, key)) else None for key in row}
+
+
+def _feedback(trace: Fields) -> Iterator[Fields]:
+    """A batch export has a column for each score name, which holds a list."""
+    for comment in objects_in(trace.get("comments")):
+        yield feedback("comment", None, pick(comment, "content"))
+    if "comments" in trace or "scores" not in trace:
+        for name in trace.keys() - _TRACE_LISTS:
+            values = pick(trace, name)
+            yield from (feedback(name, value) for value in array_in(values))

@@ -1,0 +1,137 @@
+"""Every format: how it is recognised by a record's keys, split into pieces, and read again."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from casemill.intake.columns import Columns
+from casemill.intake.formats import exchanges, labelling, langfuse, langsmith, otlp, rows, scores, spans, tickets
+from casemill.intake.parsing import Fields, object_in, skim
+from casemill.intake.pieces import Piece
+from casemill.intake.traces.span import Span
+from casemill.intake.unusable import MISSHAPEN, Unusable, reason_for
+
+KNOWN = (
+    "plain incidents and annotations, Langfuse, LangSmith, OTLP, Phoenix, Jaeger, logged calls to OpenAI, Anthropic "
+    "or Gemini, Jira, Zendesk, PagerDuty, Label Studio, Argilla, and tables with usual column names"
+)
+
+
+class Unrecognised(Unusable):
+    def __init__(self) -> None:
+        super().__init__("the record is in none of the known formats; it needs messages, or input and output")
+
+
+class Format(NamedTuple):
+    name: str
+    signatures: str  # alternatives between commas. Each is keys that must all be there, with | between spellings.
+    split: Callable[[Fields, Columns], Iterable[Piece]]
+
+    def matches(self, keys: set[str]) -> bool:
+        signatures = (signature.split() for signature in self.signatures.split(","))
+        return any(all(keys & set(key.split("|")) for key in signature) for signature in signatures)
+
+
+def _refusal(reason: str) -> Callable[[Fields, Columns], Iterable[Piece]]:
+    return lambda record, columns: [Unusable(reason)]
+
+
+_REQUEST, _RESPONSE = "|".join(exchanges.REQUEST_KEYS), "|".join(exchanges.RESPONSE_KEYS)
+
+# The first that matches counts.
+FORMATS = [
+    Format("OTLP", "resourceSpans|resource_spans|batches", otlp.split_traces),
+    Format("OTLP", "resourceLogs|resource_logs", otlp.split_logs),
+    Format("Jaeger", "traceID spans", spans.split_jaeger),
+    Format("Langfuse", "trace observations", langfuse.split_trace),
+    Format("LangSmith", "run_type id|run_id, dotted_order", langsmith.split_run),
+    Format("LangSmith", "key run_id", scores.split_langsmith),
+    Format("Langfuse", "dataType|data_type source name", langfuse.split_score),
+    Format("Langfuse", "traceId|trace_id type startTime|start_time", langfuse.split_observation),
+    Format(
+        "Langfuse",
+        "id timestamp bookmarked|htmlPath|html_path|public|observations|projectId|project_id",
+        langfuse.split_trace,
+    ),
+    Format(
+        "Langfuse", "queueId|queue_id objectId|object_id", _refusal("a queue item holds no labels; export the scores")
+    ),
+    Format("Phoenix", "annotator_kind", scores.split_phoenix),
+    Format(
+        "span", "context.span_id, context attributes name, span_id|spanId trace_id|traceId attributes", spans.split_span
+    ),
+    Format("Label Studio", "data annotations|completions", labelling.split_task),
+    Format("Label Studio", "annotation_id annotator", labelling.split_task_row),
+    Format("Argilla", "fields responses, *.responses, _server_id, external_id *-suggestion", labelling.split_argilla),
+    Format("Zendesk", "author_id body public", tickets.split_zendesk_comment),
+    Format(
+        "logged call",
+        f"choices|candidates messages|contents|input, object output, choices object, contents {_RESPONSE}",
+        exchanges.split_exchange,
+    ),
+]
+_EXCHANGE = Format("logged call", f"{_REQUEST} {_RESPONSE}|error, custom_id body|response", exchanges.split_exchange)
+_COPIED_RUN = Format("LangSmith", "inputs outputs", langsmith.split_copied_run)
+_ROW = Format("table", "", rows.split_row)
+
+# What holds records: API pages, downloads and ingestion batches.
+_ENVELOPE_KEYS = (
+    *("data", "traces", "observations", "scores", "runs", "post", "patch", "feedback", "spans", "trace"),
+    *("ticket", "tickets", "results", "comments", "records", "items", "incidents", "annotations", "rows"),
+)
+
+TRACE_READERS: dict[str, Callable[[Fields, str, Columns], list[Span]]] = {
+    "langfuse trace": langfuse.read_trace,
+    "langfuse observation": langfuse.read_observation,
+    "langsmith": langsmith.read_run,
+    "otlp": otlp.read_spans,
+    "otlp log": otlp.read_log,
+    "span": spans.read_span,
+    "jaeger": spans.read_jaeger,
+    "exchange": exchanges.read_exchange,
+}
+
+
+def split(record: Any, columns: Columns) -> Iterator[Piece]:
+    """The pieces of a skimmed record, or of each one that it holds. A bad one does not stop the others."""
+    name = "JSON"
+    try:
+        if type(record) is list:
+            for item in record:
+                yield from split(skim(item), columns)
+        elif type(record) is not dict:
+            yield Unrecognised()
+        elif format := _format_of(record, columns):
+            name = format.name
+            yield from format.split(record, columns)
+        else:
+            yield from _split_envelope(record, columns)
+    except (Unusable, *MISSHAPEN) as error:
+        yield Unusable(reason_for(error, name))
+
+
+def _format_of(record: Fields, columns: Columns) -> Format | None:
+    format = _recognise(tuple(record), columns)
+    # A table's `request` or `inputs` may be plain text.
+    if format in (_EXCHANGE, _COPIED_RUN) and rows.is_row(columns.by_field(tuple(record))) and not _holds_body(record):
+        return _ROW
+    return format
+
+
+def _holds_body(record: Fields) -> bool:
+    return any(object_in(record.get(key)) for key in (*exchanges.REQUEST_KEYS, "inputs"))
+
+
+@lru_cache(1024)
+def _recognise(names: tuple[str, ...], columns: Columns) -> Format | None:
+    keys = {*names, *(f"*{end}" for end in (".responses", "-suggestion") for name in names if name.endswith(end))}
+    is_row = rows.is_row(columns.by_field(names)) and "traces" not in keys
+    return next((each for each in (*FORMATS, _EXCHANGE, _COPIED_RUN) if each.matches(keys)), _ROW if is_row else None)
+
+
+def _split_envelope(record: Fields, columns: Columns) -> Iterator[Piece]:
+    held = [value for key in _ENVELOPE_KEYS if type(value := skim(record.get(key))) in (list, dict)]
+    if not held:
+        yield Unrecognised()
+    for value in held:
+        yield from split(value, columns)

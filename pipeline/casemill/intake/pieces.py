@@ -1,0 +1,35 @@
+"""What the first reading makes of a record: pieces that say where it belongs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from casemill.intake.parsing import Fields
+from casemill.intake.unusable import Unusable
+
+
+@dataclass(slots=True)
+class Part:
+    """Some of an incident. It is read again, with the other parts, when its incident's turn comes."""
+
+    reader: str  # a key of `formats.table.READERS`
+    key: str  # the id of its trace, ticket or row
+    value: Any
+    aliases: Sequence[str] = ()  # ids of its steps, by which a note may name it
+    session: str | None = None
+    user: str | None = None
+    time: float | None = None  # orders the traces of a session
+    mentions: Sequence[str] = ()  # ids in a ticket's text, which may name traces
+    links: Sequence[str] = ()  # how a later logged call would name this one
+    previous: str | None = None  # the link of the logged call that this one continues
+
+
+class Note(NamedTuple):
+    """Something said about an incident. An `answer` is one score of an annotation; `facts` are incident keys."""
+
+    target: str
+    kind: Literal["annotation", "answer", "facts"]
+    value: Fields
+
+
+Piece = Part | Note | Unusable

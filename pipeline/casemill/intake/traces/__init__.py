@@ -1,0 +1,1 @@
+"""From the spans of a trace, whoever recorded them, to a conversation."""
