@@ -40,6 +40,16 @@ def test_without_the_incident_its_values_collide_with_none_and_are_marked(archiv
     assert scrub(None, late, archive=archive + rows) == scrub(RAW, late, archive=archive + rows) == []
 
 
+def test_a_value_after_an_escape_is_known_again():
+    raw = incident(
+        result(json.dumps({"note": "手机号13912345678，地址975 Sunset Drive", "address": "975 Sunset Drive"}))
+    )
+
+    (late,) = scrub(raw, annotation(must_contain=["975 Sunset Drive", "13912345678"]), archive=scrub_rows(raw))
+
+    assert late == annotation(must_contain=["1 Anon Street", "14995550101"])
+
+
 def test_a_value_that_the_archived_incident_kept_is_marked(archive):
     (late,) = scrub(RAW, annotation(must_contain=["heron", "Zorbu"]), archive=archive, deny=["heron"])
 

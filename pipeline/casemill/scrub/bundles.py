@@ -79,7 +79,7 @@ class BundleWork:
     def _numbering(self) -> Numbering:
         numbering = Numbering()
         for archived in self._archive:
-            numbering.reserve(match for text in archived.texts() for match in surrogates_in(text))
+            numbering.reserve(archived.surrogates())
         for link in self._links:
             numbering.bind(*link)
         return numbering
@@ -123,7 +123,7 @@ class BundleWork:
             return []
         if not (self._is_same and self._original):
             return sorted(surrogate for surrogate in annotation.surrogates if _numbers(surrogate))
-        stored = {number for text in self._original.texts() for number in _numbers(text)}
+        stored = {number for match in self._original.surrogates() for number in numbers_in(match)}
         shifted = {number for each in self.rewrite.drafts[0].surrogates for number in _numbers(each)} - stored
         return sorted(surrogate for surrogate in annotation.surrogates if shifted & _numbers(surrogate))
 

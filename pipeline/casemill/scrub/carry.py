@@ -35,6 +35,7 @@ class Carrier:
     def __init__(self, vocabulary: Container[str]) -> None:
         self._vocabulary = vocabulary
         self._spellings: dict[str, _Known] = {}
+        self._lower_case: set[str] = set()
         self._numbers: dict[str, _Known] = {}
         self._birthdays: dict[date, _Known] = {}
         self._search: tuple[list[str], AhoCorasick] | None = None
@@ -45,6 +46,8 @@ class Carrier:
         match value.series:
             case "name":
                 self._learn_name(folded, known)
+                if value.score >= SURE and reading.text.startswith(folded, value.start):
+                    self._lower_case.add(folded)
             case "chinese_name":
                 if value.score >= SURE or len(folded) > 2 or len(identity(value.series, folded)) > 1:
                     self._add(known, folded, *(part for part in identity(value.series, folded) if len(part) > 1))
@@ -124,7 +127,8 @@ class Carrier:
     def _needs_capital(self, reading: Reading, mention: Mention) -> bool:
         """Whether the word, standing alone in another case, is more likely something else."""
         word = mention.word
-        if is_word(word) or word in self._vocabulary or (self._spellings[word].score < SURE and not is_name(word)):
+        is_doubtful = self._spellings[word].score < CERTAIN and not is_name(word) and word not in self._lower_case
+        if is_word(word) or word in self._vocabulary or is_doubtful:
             return True
         text, role = reading.leaf_at(mention.start)
         return role == "key" and _FIELD_NAME.fullmatch(text) is not None

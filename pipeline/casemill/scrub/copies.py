@@ -8,9 +8,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from casemill.scrub.decoding import IN_PROSE, as_is, unescaped
+from casemill.scrub.decoding import MAY_HOLD_ESCAPE
 from casemill.scrub.records import NAMING_KEYS, Record, texts_of
 from casemill.scrub.spelling import squeeze
+from casemill.scrub.structure import decoded
 from casemill.scrub.surrogates import surrogates_in
 
 Link = tuple[str, re.Match[str]]
@@ -27,6 +28,9 @@ class Archived(NamedTuple):
 
     def texts(self) -> list[str]:
         return self.notes.get("as_scrubbed") or _texts(self.record)
+
+    def surrogates(self) -> list[re.Match[str]]:
+        return [match for text in self.texts() if surrogates_in(text) for match in surrogates_in(decoded(text))]
 
 
 def length_of(record: Record) -> int:
@@ -60,6 +64,14 @@ def annotation_links(raw: Record, archived: Archived, known: Iterable[Link]) -> 
 def text_links(raw: str, scrubbed: str) -> list[Link] | None:
     if raw == scrubbed:
         return []
+    links = _aligned(raw, scrubbed)
+    # The digits of an escape would pass for part of the surrogate after it.
+    if links and MAY_HOLD_ESCAPE.search(raw):
+        return _aligned(decoded(raw), decoded(scrubbed)) or links
+    return links
+
+
+def _aligned(raw: str, scrubbed: str) -> list[Link] | None:
     surrogates = surrogates_in(scrubbed)
     if not surrogates or not raw.startswith(scrubbed[: surrogates[0].start()]):
         return None
@@ -74,7 +86,7 @@ def text_links(raw: str, scrubbed: str) -> list[Link] | None:
         if end <= start:
             return None
         if raw[start:end] != surrogate[0]:
-            links.append((unescaped(as_is(raw[start:end]), IN_PROSE).text, surrogate))
+            links.append((raw[start:end], surrogate))
         start = end + len(kept)
     return links
 

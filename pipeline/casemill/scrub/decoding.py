@@ -16,7 +16,7 @@ IN_PROSE = re.compile(
     "|[\u00ad\u200b-\u200d\u2060\ufeff]"
 )
 ESCAPE_MARKS = "\\\\%&\u00ad\u200b-\u200d\u2060\ufeff"
-_MAY_HOLD_ESCAPE = re.compile(f"[{ESCAPE_MARKS}]")
+MAY_HOLD_ESCAPE = re.compile(f"[{ESCAPE_MARKS}]")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f"}
 
 
@@ -35,7 +35,7 @@ def as_is(text: str) -> Decoded:
 
 def unescaped(source: Decoded, escapes: re.Pattern[str]) -> Decoded:
     text, origin = source
-    if not _MAY_HOLD_ESCAPE.search(text):
+    if not MAY_HOLD_ESCAPE.search(text):
         return source
     parts: list[str] = []
     offsets: list[int] = []

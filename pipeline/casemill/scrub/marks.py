@@ -46,7 +46,10 @@ def marks_of(text: str, meaning: str | None, found: Sequence[Span], allow: Liste
 
 
 def _is_inside_a_number(match: re.Match[str]) -> bool:
-    return any(re.fullmatch(r"\d\d", match.string[max(at - 1, 0) : at + 1]) for at in match.span())
+    """The short forms can turn up by chance in a real card or phone."""
+    return match.lastgroup in ("number", "date") and any(
+        re.fullmatch(r"\d\d", match.string[max(at - 1, 0) : at + 1]) for at in match.span()
+    )
 
 
 def mask_of(length: int, ranges: Iterable[Range]) -> bytearray:

@@ -36,6 +36,10 @@ def leaves(text: str, key: str = "") -> list[Leaf]:
     return found
 
 
+def decoded(text: str) -> str:
+    return "\0".join(leaf[0] for leaf in leaves(text))
+
+
 def _split(source: Decoded, role: Role, place: Place, found: list[Leaf], depth: int) -> None:
     done = 0
     while depth < _DEEPEST_QUOTING and (opening := _OPENING.search(source.text, done)):

@@ -61,9 +61,7 @@ FORMS = {
 SURROGATE = "|".join(f"(?:{form})" for form in FORMS.values())
 """Matches every surrogate, in Python's `re` and in Polars."""
 
-# Polars has no look-behind. Here it keeps the end of another number from passing for a phone's prefix.
-_GUARDED = FORMS | {"phone": f"(?<![0-9]){FORMS['phone']}"}
-_BY_FORM = re.compile("|".join(f"(?P<{name}>{form})" for name, form in _GUARDED.items()))
+_BY_FORM = re.compile("|".join(f"(?P<{name}>{form})" for name, form in FORMS.items()))
 # Many times quicker than the forms themselves, and part of each of them.
 _HINT = re.compile(rf"[aA][nN][oO][nN]|某|{FAKE_YEAR}|240\.0\.|:a404:|X{_GAP}9|9{_GAP}9\)?{_GAP}[059]|\[binary")
 _LONGEST = 56
@@ -86,7 +84,9 @@ def surrogates_in(text: str) -> list[re.Match[str]]:
 
 
 def is_surrogate(text: str) -> bool:
-    return _BY_FORM.fullmatch(text.strip()) is not None
+    """Nothing but surrogates and punctuation."""
+    rest, count = _BY_FORM.subn("", text) if _HINT.search(text) else (text, 0)
+    return count > 0 and not any(map(str.isalnum, rest))
 
 
 def without_numbering(expr: "pl.Expr") -> "pl.Expr":
