@@ -1,6 +1,9 @@
 """Runs dedupe, tag and split on inline cases, without the stages before them, git or DVC."""
 
+import hashlib
+
 import polars as pl
+import pytest
 
 from casemill.dataset.ledger import release_ledger
 from casemill.dataset.validate.rows import candidate_row
@@ -72,3 +75,13 @@ class Mill:
     def groups(self):
         members = self.table("dedupe", "grouped").group_by("group_id").agg(pl.col("case_id").sort())
         return sorted(members["case_id"].to_list())
+
+
+@pytest.fixture
+def mill(tmp_path):
+    return Mill(tmp_path / "a [curator's] 工作区")
+
+
+def unlike(number):
+    """A request that resembles no other."""
+    return f"about {hashlib.sha256(str(number).encode()).hexdigest()[:24]}"

@@ -10,6 +10,7 @@ SHADES = 5
 # What curators cross most often comes first.
 _DOWN = ("behaviour", "topic", "tool", "failure_layer", "language", "length", "turns", "source")
 _ACROSS = ("language", "risk", "device", "source", "turns", "length")
+_ORDER = {"low": 1, "short": 1, "medium": 2, "high": 3, "long": 3, "unknown": 4}
 
 
 class Cell(NamedTuple):
@@ -42,7 +43,7 @@ def heat_map(down: str, across: str, counts: list[dict[str, Any]]) -> HeatMap:
     shown = {
         (row["value_a"], row["value_b"]): row for row in counts if row["value_a"] in rows and row["value_b"] in columns
     }
-    scale = math.log1p(max(row["cases"] for row in shown.values())) or 1
+    scale = math.log1p(max((row["cases"] for pair, row in shown.items() if "unknown" not in pair), default=0)) or 1
 
     def cell(row: dict[str, Any]) -> Cell:
         return Cell(row["cases"], row["synthetic"], math.ceil(round(SHADES * math.log1p(row["cases"]) / scale, 6)))
@@ -55,4 +56,4 @@ def _largest(counts: list[dict[str, Any]], side: str, most: int) -> list[str]:
     sizes: Counter[str] = Counter()
     for row in counts:
         sizes[row[side]] += row["cases"]
-    return sorted((value for value, _ in sizes.most_common(most)), key=lambda value: value == "unknown")
+    return sorted((value for value, _ in sizes.most_common(most)), key=lambda value: _ORDER.get(value, 0))

@@ -111,7 +111,7 @@ def _by_dimension(coverage: list[Row]) -> dict[str, list[Row]]:
 
 _FILTERS: dict[str, Callable[..., str]] = {
     "number": lambda value: "" if value is None else f"{value:,}",
-    "percent": lambda share: "<1%" if 0 < share < 0.005 else f"{share:.0%}",
+    "percent": lambda share: "<1%" if 0 < share < 0.01 else f"{share:.0%}",
     "width": lambda part, whole: f"width:{100 * part / (whole or 1):.1f}%",
     "words": lambda name: name.replace("_", " "),
 }

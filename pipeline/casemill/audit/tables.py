@@ -90,7 +90,7 @@ def _wanted_slices(workspace: Workspace) -> Source:
     params, behaviours = workspace.params, {f"behaviour:{each.id}" for each in workspace.spec.behaviours}
     rows = [
         dict(
-            zip(("dimension", "value"), name.split(":", 1), strict=True),
+            zip(("dimension", "value"), map(str.strip, name.split(":", 1)), strict=True),
             target=params.coverage.targets.get(name),
             least=1 if name in behaviours else None,
         )

@@ -17,7 +17,8 @@ COVERAGE_AT_A_GLANCE = (
 version_option = click.option("--version", metavar="NAME", help="Use this release instead of the current dataset.")
 
 
-@click.command()
+# A query that opens with a -- comment is no option.
+@click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("query", required=False)
 @click.option("-f", "--file", type=click.Path(exists=True, dir_okay=False), help="Read the query from this file.")
 @version_option

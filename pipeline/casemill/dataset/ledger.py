@@ -26,7 +26,7 @@ def release_ledger(workspace: Workspace) -> pl.DataFrame:
     rows = (
         placed.join(grouped, on="case_id", suffix="_authored")
         .join(requests, on="case_id")
-        .with_columns(pl.col("links").list.unique().list.sort(), smoke=pl.col("smoke") & ~pl.col("smoke_authored"))
+        .with_columns(smoke=pl.col("smoke") & ~pl.col("smoke_authored"))
         .select(list(LEDGER.columns))
     )
     unrecorded = rows.join(

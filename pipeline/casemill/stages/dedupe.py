@@ -1,5 +1,7 @@
 """Merge exact duplicates, group related cases and incidents, and hold what contradicts or would leak."""
 
+import sys
+
 import polars as pl
 
 from casemill.dataset.authored import read_rulings
@@ -48,6 +50,11 @@ def _grouped_cases(workspace: Workspace) -> tuple[pl.DataFrame, pl.DataFrame]:
     keys = facts.read_keys(candidates, cases.filter(pl.col("digest").is_duplicated())["row"])
     cases = cases.join(keys, on="row", how="left").join(released, on="case_id", how="left")
     cases, duplicates = merge_duplicates(cases.with_columns(pl.col("released_smoke").fill_null(False)))
+    overruled = cases.filter(pl.col("split") != pl.col("released"))["case_id"]
+    if len(overruled):
+        print(
+            f"A released case keeps its split, so `split` is ignored in: {', '.join(overruled[:10])}", file=sys.stderr
+        )
     return group_cases(cases, texts, sketches, ledger, workspace.params.dedupe.threshold), duplicates
 
 

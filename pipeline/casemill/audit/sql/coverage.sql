@@ -12,7 +12,7 @@ aimed AS (
 SELECT
     *,
     greatest(target - cases, 0) AS shortfall,
-    -- A sign test at 5% needs five groups to get worse, and with 6.72 expected that happens four times in five.
-    CASE WHEN dev_groups >= 5 THEN ceil(1000 * least(6.72 / dev_groups, 1)) / 1000 END AS detectable_drop
+    -- The sign test of `compare` needs six groups to get worse. With 7.91 expected, that happens four times in five.
+    CASE WHEN dev_groups >= 6 THEN ceil(1000 * least(7.91 / dev_groups, 1)) / 1000 END AS detectable_drop
 FROM aimed
 ORDER BY dimension, value = 'unknown', cases DESC, value

@@ -9,6 +9,7 @@ WITH counts AS (
         (SELECT count(*) FROM helper.incident_outcomes WHERE status = 'rejected') AS rejected,
         (SELECT count(*) FROM held) AS held,
         (SELECT count(*) FROM duplicates) AS duplicates,
+        (SELECT coalesce(max(size), 0) FROM (SELECT count(*) AS size FROM cases GROUP BY group_id)) AS largest_group,
         count(*) AS cases,
         count(DISTINCT group_id) AS groups,
         count(*) FILTER (split = 'dev') AS dev,

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from rapidfuzz.fuzz import partial_ratio
+from rapidfuzz.fuzz import partial_ratio, ratio
 
 from casemill.dataset.dedupe.sketch import Array, chunks, letters_of, mix
 from casemill.scrub.surrogates import SURROGATE
 from casemill.store.progress import progress
 
 PIECE_BYTES = 8
-MOST_PIECES = 8
+FEWEST_PIECES, MOST_PIECES = 3, 8
 # A shorter request would turn up in any long text by chance, so it counts only as a whole text.
 SHORTEST_PASSAGE_BYTES = 24
 _FILTER_SHIFT = np.uint64(64 - 24)
@@ -62,9 +62,10 @@ class _Index:
 
     def search(self, texts: list[str], known: dict[int, Appearance]) -> Iterator[tuple[int, int, float]]:
         for row, request in sorted([*self._whole(texts), *self._candidates(texts)]):
-            if request not in known and (
-                similarity := partial_ratio(self._requests[request], texts[row], score_cutoff=self._least[request])
-            ):
+            wanted, text = self._requests[request], texts[row]
+            # partial_ratio looks for the shorter in the longer, and a fragment of a request is no leak.
+            compare = partial_ratio if len(text) >= len(wanted) else ratio
+            if request not in known and (similarity := compare(wanted, text, score_cutoff=self._least[request])):
                 yield request, row, similarity
 
     def _whole(self, texts: list[str]) -> Iterator[tuple[int, int]]:
@@ -92,7 +93,8 @@ def _rarest(pieces: list[Array]) -> pl.DataFrame:
         }
     )
     ranked = every.unique().with_columns(sharers=pl.len().over("piece")).sort("sharers", "piece")
-    chosen = ranked.filter(pl.int_range(pl.len()).over("request") < MOST_PIECES)
+    rank, sharers = pl.int_range(pl.len()).over("request"), pl.col("sharers")
+    chosen = ranked.filter(rank < MOST_PIECES, (rank < FEWEST_PIECES) | (sharers <= 2 * sharers.min().over("request")))
     return chosen.select("request", "piece", needed=((pl.len() + 1) // 2).over("request"))
 
 

@@ -72,7 +72,7 @@ def merge_duplicates(cases: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     )
     combined = {
         **{name: pl.col(name).explode().unique(maintain_order=True) for name in ("origins", "behaviours", "slices")},
-        "links": pl.col("links").explode().unique(),
+        "links": pl.col("links").explode().unique().sort(),
         "risk": pl.col("risk").cast(_RISKS).max().cast(pl.String),
         "suite": pl.col("suite").drop_nulls().first(),
         "smoke": pl.col("smoke").any(),

@@ -63,10 +63,15 @@ def curator_link(column: str) -> pl.Expr:
 
 
 def hashed(links: pl.Series) -> pl.Series:
-    """Lists of links as lists of numbers, which a ledger can keep without keeping text."""
+    """Lists of links as sorted lists of numbers, which a ledger can keep without keeping text."""
     distinct = links.explode().unique()
     hashes = pl.Series([stable_hash(link) for link in distinct], dtype=pl.UInt64)
-    return links.list.eval(pl.element().replace_strict(distinct, hashes, return_dtype=pl.UInt64)).cast(HASHES)
+    return (
+        links.list.eval(pl.element().replace_strict(distinct, hashes, return_dtype=pl.UInt64))
+        .cast(HASHES)
+        .list.unique()
+        .list.sort()
+    )
 
 
 def read_keys(candidates: Path, rows: pl.Series) -> pl.DataFrame:

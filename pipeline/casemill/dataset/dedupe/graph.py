@@ -24,12 +24,15 @@ def group_within_splits(nodes: pl.DataFrame, corpus: Corpus, threshold: float) -
     """Adds `component`, and `linked`: a case of each split, on the rows that would link them and must be held.
 
     A row that is `gone` is what the ledger remembers of a retired case, or of the earlier text of an edited one.
+    Released cases come before new ones, and among them the `edited` ones last, so whatever made the link is held.
     """
     nodes = nodes.with_columns(component=components(nodes, corpus.families(threshold)), linked=pl.lit(None, pl.String))
     spans = (pl.col("split").min() != pl.col("split").max()).over("component").fill_null(False)
     if (disputed := nodes.filter(spans)).is_empty():
         return nodes
-    disputed = disputed.sort(pl.col("released").is_null(), "gone", "split", "case_id", "text", nulls_last=True)
+    disputed = disputed.sort(
+        pl.col("released").is_null(), "gone", "edited", "split", "case_id", "text", nulls_last=True
+    )
     sides = _Sides(disputed["split"].to_list(), disputed["case_id"].to_list())
     linked = [
         sides.admit(row, keys, may_be_held=not gone)

@@ -21,10 +21,12 @@ def group_cases(
     earlier = remembered.group_by("case_id").agg(
         earlier_links=pl.col("links").explode(), released_group=pl.col("group_id").min()
     )
+    unchanged = ledger.join(cases, on=["case_id", "digest", "links"], how="semi")
     present = cases.join(earlier, on="case_id", how="left", maintain_order="left").with_columns(
         links=pl.col("links").list.concat(pl.col("earlier_links").fill_null([])),
         split=pl.coalesce("released", "split"),
         gone=False,
+        edited=~pl.col("case_id").is_in(unchanged["case_id"].implode()),
     )
     gone = remembered.join(cases, on=["case_id", "digest"], how="anti", maintain_order="left")
     rows = cases["row"].to_numpy()
@@ -65,7 +67,9 @@ def _name_the_rest(nodes: pl.DataFrame, member: str) -> pl.DataFrame:
     unnamed = nodes.filter(pl.col("group_id").is_null()).select("component", "occurred_at", member)
     founders = unnamed.sort("occurred_at", member).unique("component", keep="first")
     taken = set(nodes["group_id"].drop_nulls().unique())
-    names = founders.select("component", name=pl.Series([_name(each, taken) for each in founders[member]], dtype=str))
+    names = founders.select(
+        "component", name=pl.Series([_name(each, taken) for each in founders[member]], dtype=pl.String)
+    )
     return nodes.join(names, on="component", how="left").with_columns(pl.col("group_id").fill_null(pl.col("name")))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from casemill.dataset.dedupe.sketch import Array
 
-TOLERANCE = 0.02
+TOLERANCE = 0.025
 # From this many groups a slice must be within the tolerance; smaller ones are balanced as far as that allows.
 LARGE_SLICE = 50
 MOVES_TRIED = 256
@@ -53,7 +53,6 @@ class _Search:
         totals = _sums(members.slice, amounts)
         self.held = _sums(members.slice, amounts * in_holdout[members.group, None])
         self.low, self.high = _bounds(totals, share)
-        self.low[:, 2], self.high[:, 2] = 0, np.maximum(totals[:, 2] - 1, 0)
         large = totals[:, 0] >= LARGE_SLICE
         self.required = np.column_stack([large, np.zeros_like(large), np.ones_like(large)])
         self.first_weights = np.column_stack(
@@ -107,6 +106,12 @@ def _sums(slices: Array, amounts: Array) -> Array:
 
 
 def _bounds(totals: Array, share: float) -> tuple[Array, Array]:
-    """Whole numbers within the tolerance, or else those on either side of the share."""
-    wanted, slack = (totals * share).round(6), totals * TOLERANCE
-    return np.minimum(np.floor(wanted), np.ceil(wanted - slack)), np.maximum(np.ceil(wanted), np.floor(wanted + slack))
+    """The least and the most of each measure that the holdout may have."""
+    groups, cases, for_smoke = totals.T
+    # A small slice gets more room, because each move takes a case from where its curator last saw it. The room
+    # narrows as the slice grows, so that it is still in reach of the tolerance when it becomes large.
+    room = np.maximum(groups * TOLERANCE, 1 + (LARGE_SLICE - groups) / 40)
+    slack = np.column_stack([room, room * cases / groups])
+    wanted = totals[:, :2] * share
+    low, high = np.ceil((wanted - slack).round(6)), np.floor((wanted + slack).round(6))
+    return np.column_stack([low, np.zeros_like(groups)]), np.column_stack([high, np.maximum(for_smoke - 1, 0)])

@@ -1,8 +1,12 @@
--- A first, stratified draw of whole groups. Reads placed(group_id, split, source, risk, slices) and $share.
+-- A first, stratified draw of whole groups. Reads placed(group_id, split, smoke, source, risk, slices) and $share.
 
 CREATE TABLE drawn AS
 WITH groups AS (
-    SELECT group_id, min(split) AS pinned, min(source) || '/' || coalesce(min(risk), '') AS stratum, md5(group_id) AS lot
+    SELECT
+        group_id,
+        coalesce(min(split), CASE WHEN bool_or(smoke) THEN 'dev' END) AS pinned,  -- smoke runs use dev
+        min(source) || '/' || coalesce(min(risk), '') AS stratum,
+        md5(group_id) AS lot
     FROM placed
     GROUP BY group_id
 ),

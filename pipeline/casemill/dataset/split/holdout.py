@@ -10,7 +10,7 @@ from casemill.store.catalog import sandbox
 
 def assign_splits(cases: pl.DataFrame, share: float) -> pl.DataFrame:
     """The cases with a `split` each. A group that has one already keeps it."""
-    placed = cases.select("group_id", "split", "source", "risk", "slices")
+    placed = cases.select("group_id", "split", "smoke", "source", "risk", "slices")
     with sandbox({"placed": lambda: placed}, ["placed"]) as connection:
         connection.execute(_sql("draw"), {"share": share})
         drawn = connection.sql("FROM drawn ORDER BY number").pl()

@@ -1,0 +1,3 @@
+from tests.dedupe.mill import mill
+
+__all__ = ["mill"]
