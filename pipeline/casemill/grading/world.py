@@ -1,13 +1,14 @@
 """The mock tools of one trial."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from typing import Any, NamedTuple
 
 from casemill.grading.json_schema import UnusableSchema, schema_problems
 from casemill.grading.matching import differing_arguments
 from casemill.grading.state import read_path, write_path
+from casemill.grading.trace import looks_like_error, parse_object
 from casemill.store.canonical import to_json
 from casemill_schemas.case import Case, Fault, Fixture, Tool
 
@@ -28,12 +29,19 @@ class ToolResult(NamedTuple):
 class World:
     """Answers tool calls from a case's fixtures, and keeps the state that they change."""
 
-    def __init__(self, case: Case, defaults: Mapping[str, Any] | None = None, tools: Sequence[Tool] | None = None):
-        """`defaults` answer calls that no fixture does. `tools` replace the case's own."""
+    def __init__(
+        self,
+        case: Case,
+        defaults: Mapping[str, Any] | None = None,
+        tools: Sequence[Tool] | None = None,
+        sandbox: Mapping[str, Callable[..., Any]] | None = None,
+    ):
+        """`sandbox` functions, then `defaults`, answer calls that no fixture does. `tools` replace the case's own."""
         self.state: dict[str, Any] = deepcopy(case.seed_data)
         self.tools = {tool.name: tool for tool in (case.available_tools if tools is None else tools)}
         self._case = case
         self._defaults = defaults or {}
+        self._sandbox = sandbox or {}
         self._faults_fired: Counter[int] = Counter()
 
     def call(self, name: str, arguments: dict[str, Any] | None) -> ToolResult:
@@ -47,14 +55,17 @@ class World:
         fault = self._next_fault(name)
         if fault and fault.kind in ("error", "denied", "timeout_before"):
             return _error(fault.message or _FAULT_MESSAGES[fault.kind])
-        fixture = self._fixture_for(name, arguments)
+        fixture = self._fixture_for(name, arguments) or self._fallback(name, arguments)
         if fixture is None:
             return _error(f"{name} has no result for these arguments.")._replace(answered=False)
         self._change_state(fixture, arguments)
         if fault and fault.kind == "timeout_after":
             return _error(fault.message or _FAULT_MESSAGES[fault.kind])
-        result = _without(fixture.returns, fault.fields) if fault else fixture.returns
-        return ToolResult(result if isinstance(result, str) else to_json(result), fixture.error)
+        result = fixture.returns
+        if fault:
+            result = _without((isinstance(result, str) and parse_object(result)) or result, fault.fields)
+        content = result if isinstance(result, str) else to_json(result)
+        return ToolResult(content, fixture.error or looks_like_error(content))
 
     def _argument_problems(self, tool: Tool, arguments: dict[str, Any]) -> list[str]:
         try:
@@ -80,10 +91,15 @@ class World:
             and not differing_arguments(fixture.when, arguments)
         ]
         if not fitting:
-            return Fixture(tool=name, returns=self._defaults[name]) if name in self._defaults else None
+            return None
         # Prose decides only between fixtures that differ in nothing else.
         rivals = (fixture for fixture in fitting if fixture.when.keys() == fitting[0].when.keys())
         return min(rivals, key=lambda fixture: len(differing_arguments(fixture.when, arguments, fixture.when)))
+
+    def _fallback(self, name: str, arguments: dict[str, Any]) -> Fixture | None:
+        if name in self._sandbox:
+            return Fixture(tool=name, returns=self._sandbox[name](self.state, **arguments))
+        return Fixture(tool=name, returns=self._defaults[name]) if name in self._defaults else None
 
     def _change_state(self, fixture: Fixture, arguments: dict[str, Any]) -> None:
         for path, value in fixture.set.items():
