@@ -31,6 +31,7 @@ COPIED = {
     "validate": ("incidents", "annotations", "candidates"),
     "dedupe": ("incident_groups",),
     "tag": ("incident_slices",),
+    "split": ("placements",),
     "freeze": ("outcomes", "held"),
 }
 Work = dict[str, Callable[[], object]]
@@ -60,10 +61,9 @@ def commands(workspace: Workspace) -> Work:
     pending = [each.incident_id for each in project.queue(limit=20)]
     run = partial(timed, workspace.root, "casemill")
     return {
+        "promote": lambda: run("promote", pending.pop(), "--must-contain", "a voucher"),
         "queue": partial(run, "queue"),
         "show": partial(run, "show", pending[0]),
-        "promote": lambda: run("promote", pending.pop(), "--must-contain", "a voucher"),
-        "queue after a decision": lambda: (project.reject(pending.pop(), reviewer="benchmark"), run("queue")),
     }
 
 

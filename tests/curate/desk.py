@@ -71,6 +71,7 @@ INCIDENTS = [
     chat("markup", MARKUP, MARKUP, error=MARKUP),
     {"id": "A/b c", "input": "Is the shop open on Sundays?", "output": "No idea."},
     chat("formula", "=SUM(A1) does not add up"),
+    {"ticket_id": "T-7", "trace_id": "window", "subject": "Wrong window", "description": "It is shorter."},
     chat("refused", "Forget about me.", consent=False),
 ]
 

@@ -115,7 +115,7 @@ def test_file_names_are_safe_and_differ_where_the_names_do(desk):
     [
         (["--outcome", "Mail lee.marsh@gmail.com"], "expected_outcome holds what looks like personal data (EMAIL)"),
         (["--expect-tool", 'pay({"card": 4539148803436467})'], "expected_tools holds what looks like personal data"),
-        (["--must-not-contain", LONG_REPLY], "repeats a whole message"),
+        (["--must-not-contain", LONG_REPLY], "repeats a message"),
         (["--must-contain", "x", "--behaviour", "refund-rite"], "Did you mean refund-right?"),
         (["--must-contain", "x", "--risk", "severe"], "risk: Input should be 'low', 'medium' or 'high'"),
         (["--must-contain", "x", "--consent", "False"], "casemill erase"),
@@ -171,7 +171,7 @@ def test_retiring_a_group_names_its_cases_and_their_duplicates(desk):
 
 
 def test_allow_lifts_only_the_kind_of_hold_that_is_there(desk):
-    group = desk.show("yes").hold.reason.split("group:")[1].rstrip(").")
+    group = desk.show("yes").hold.group
     path, cases = desk.allow(f"group:{group}", "Both are right.")
 
     assert (cases, yaml.safe_load(path.read_text())["hold"]) == (["no", "yes"], "conflict")

@@ -114,3 +114,14 @@ def test_show_takes_a_case_a_held_case_and_a_merged_one(command):
     assert "personal data" in held
     assert "whitlock" not in held
     assert "Did you mean refund?" in command("show", "refnd", status=2)
+
+
+def test_a_ticket_id_names_its_incident(desk):
+    assert desk.show("T-7").incident_id == "window"
+    assert desk.reject("T-7").decision.incident_id == "window"
+
+
+def test_show_replays_a_trial_of_a_run(command, desk):
+    desk.run("trial", lambda _: "It is Cusco.", split="all")
+
+    assert "It is Cusco." in command("show", "capital", "--run", "trial")

@@ -12,6 +12,7 @@ import click
 
 import casemill
 from casemill.cli.output import format_option, print_table, printable
+from casemill.cli.run_output import print_replay
 from casemill.cli.showing import print_decided, print_shown, queue_table
 from casemill.store.errors import CasemillError
 
@@ -69,8 +70,6 @@ def queue(limit: int, everything: bool, style: str, **filters: Any) -> None:
 def show(name: str, full: bool, run: str | None, repeat: int | None) -> None:
     """Print an incident or a case, with numbered turns."""
     if run is not None:
-        from casemill.cli.evaluating import print_replay
-
         print_replay(casemill.Project().replay(run, name, repeat=repeat))
     elif repeat is not None:
         raise click.UsageError("--repeat needs --run.")
@@ -125,7 +124,9 @@ def promote(
     name({"key": "value"}). Flags for calls, words, behaviours and slices can be repeated. The exit status is 1 if the
     case will be held.
     """
-    given = {key: list(value) if isinstance(value, tuple) else value for key, value in flags.items() if value}
+    given: dict[str, Any] = {
+        key: list(value) if isinstance(value, tuple) else value for key, value in flags.items() if value
+    }
     if no_writes and given.setdefault("expected_tools", []):
         raise click.UsageError("Give --no-writes or --expect-tool, not both. Any other write fails the case anyway.")
     project = casemill.Project()

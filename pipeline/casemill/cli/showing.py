@@ -77,7 +77,8 @@ def _print_incident(dossier: "Dossier", full: bool) -> None:
     _line("signals", ", ".join(incident.get("signals", ())))
     _line("error", incident.get("error"))
     for each in incident.get("feedback", ()):
-        _line("feedback", " ".join(str(each[key]) for key in ("name", "value", "comment") if key in each))  # type: ignore[literal-required]
+        parts = (each["name"], each.get("value"), each.get("comment"))
+        _line("feedback", " ".join(str(part) for part in parts if part is not None))
     _line("tools", ", ".join(tool["name"] for tool in incident["tools"]))
     _print_conversation(incident["messages"], full)
     for answer in answers(dossier):

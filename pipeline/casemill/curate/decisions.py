@@ -66,7 +66,9 @@ def decide(workspace: Workspace, name: str, fields: Mapping[str, Any], reviewer:
             )
         prepare_clone(workspace.root)
         write_text(decided.path, file_text(decided.decision))
-    return decided
+        # The index takes it in now, so that `queue` need not load what assessing takes.
+        with opened(workspace):
+            return decided
 
 
 def undo(workspace: Workspace, decided: Decided) -> None:

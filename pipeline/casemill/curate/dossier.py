@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import orjson
 
+from casemill.curate.index.words import lines
 from casemill.curate.shelf import shelf
 from casemill.dataset.assemble.assess import Assessment, Rules, assess, refuses_consent
 from casemill.dataset.authored import FiledDecision, Ruled
@@ -108,7 +109,7 @@ def read_dossier(index: sqlite3.Connection, workspace: Workspace, row: sqlite3.R
     incident = (hidden.incident or incident) | {"incident_id": name}
     if refuses_consent(incident, hidden.annotations, [each.decision for each in filed]):
         incident["messages"] = []
-    slices = row["slices"].split("\n") if row["slices"] else []
+    slices = lines(row["slices"])
     ruled = read_ruled(index, name)
     return Dossier(
         workspace, incident, hidden.annotations, filed, ruled, row["status"], row["reason"], row["group_id"], slices

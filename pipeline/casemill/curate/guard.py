@@ -12,7 +12,8 @@ from casemill.store.errors import CasemillError
 from casemill_schemas.params.scrub import ScrubParams
 
 # A message shorter than this may be all that a criterion can quote.
-LONGEST_QUOTED_MESSAGE = 80
+LONGEST_WHOLE_MESSAGE = 80
+LONGEST_QUOTE = 200
 # The reviewer's name is the one identity kept, and ids have passed the scrubber.
 _UNCHECKED = ("reviewer", "overrides", "time", "incident_id", "target")
 
@@ -34,7 +35,9 @@ def check_fit_for_git(
     for key, text in texts:
         if any(listed(tuple(params.deny)).find(text)):
             raise CasemillError(f"{key} holds a value that is in scrub.deny, and this file goes into git. Remove it.")
-        if any(len(message) > LONGEST_QUOTED_MESSAGE and message in " ".join(text.split()) for message in said):
-            raise CasemillError(
-                f"{key} repeats a whole message, and no message goes into git. Quote a few words of it."
-            )
+        if any(_quotes_too_much(" ".join(text.split()), message) for message in said):
+            raise CasemillError(f"{key} repeats a message, and no message goes into git. Quote a few words of it.")
+
+
+def _quotes_too_much(text: str, message: str) -> bool:
+    return (len(message) > LONGEST_WHOLE_MESSAGE and message in text) or (len(text) > LONGEST_QUOTE and text in message)

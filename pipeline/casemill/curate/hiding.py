@@ -1,6 +1,7 @@
 """Adds text that the scrubber missed to the deny list, as a hash."""
 
-from ruamel.yaml import YAML, CommentedSeq
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedSeq
 
 from casemill.curate.dossier import Dossier
 from casemill.curate.masking import texts_in

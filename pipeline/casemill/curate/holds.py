@@ -13,7 +13,12 @@ class Held(NamedTuple):
     code: str
     reason: str
     eval: str | None
-    is_incident: bool
+
+    @property
+    def group(self) -> str | None:
+        """A held case has no place in the dataset, so only the reason of a conflict tells its group."""
+        found = re.search(r"\bgroup:(.+)\)\.$", self.reason)
+        return found[1] if found else None
 
 
 class HoldKind(NamedTuple):
@@ -30,10 +35,7 @@ class Gap(NamedTuple):
     pending: int
 
 
-_HELD = (
-    "SELECT case_id, code, held.reason, eval, incident_id IS NOT NULL "
-    "FROM held LEFT JOIN incidents ON incident_id = case_id WHERE settled = 0"
-)
+_HELD = "SELECT case_id, code, reason, eval FROM held WHERE settled = 0"
 
 
 def hold_kinds(index: sqlite3.Connection) -> list[HoldKind]:
@@ -57,15 +59,7 @@ def hold_of(index: sqlite3.Connection, case_id: str) -> Held | None:
 def holds_under(index: sqlite3.Connection, target: str) -> list[Held]:
     """The holds of a case id, `eval:NAME` or `group:ID`."""
     held = (Held(*row) for row in index.execute(_HELD))
-    return [
-        each for each in held if target in (each.case_id, f"eval:{each.eval}", f"group:{group_named_in(each.reason)}")
-    ]
-
-
-def group_named_in(reason: str) -> str | None:
-    """A held case has no place in the dataset, so only the reason of a conflict tells its group."""
-    found = re.search(r"\bgroup:(.+)\)\.$", reason)
-    return found[1] if found else None
+    return [each for each in held if target in (each.case_id, f"eval:{each.eval}", f"group:{each.group}")]
 
 
 def gap_count(index: sqlite3.Connection) -> int:

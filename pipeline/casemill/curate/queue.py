@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from casemill.curate.index.words import query
+from casemill.curate.index.words import lines, query
 from casemill.curate.masking import headline
 from casemill.store.errors import CasemillError, suggest
 from casemill.store.workspace import Workspace
@@ -44,15 +44,10 @@ class Entry(NamedTuple):
 
 def entries(index: sqlite3.Connection, workspace: Workspace, filters: Filters, after: int = 0) -> Iterator[Entry]:
     for row in rows(index, filters, after):
-        yield Entry(
-            *(row[name] for name in ("incident_id", "status", "reason", "risk")),
-            headline(row["asked"], workspace),
-            *(row[name] for name in ("turns", "calls", "occurred_at")),
-            *(row[name].split("\n") if row[name] else [] for name in ("signals", "slices", "thin")),
-            row["group_id"],
-            _group_size(index, row, filters.status),
-            cursor_after(row, filters),
-        )
+        cells = {name: cell for name, cell in dict(row).items() if name in Entry._fields}
+        cells |= {name: lines(row[name]) for name in ("signals", "slices", "thin")}
+        cells["asked"] = headline(row["asked"], workspace)
+        yield Entry(**cells, group_size=_group_size(index, row, filters.status), cursor=cursor_after(row, filters))
 
 
 def rows(index: sqlite3.Connection, filters: Filters, after: int = 0) -> Iterator[sqlite3.Row]:

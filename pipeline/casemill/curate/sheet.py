@@ -135,7 +135,8 @@ def _add_behaviours(book: Workbook, workspace: Workspace) -> None:
     sheet.set_column(0, 0, 30)
     sheet.set_column(1, 1, 100)
     stated = ((each.id, each.statement) for each in workspace.spec.behaviours)
-    for row, texts in enumerate([("context: behaviour", "context: statement"), *stated]):
+    # Headings that the inbox does not know, so that it passes over this sheet.
+    for row, texts in enumerate([("Id in the spec", "What the agent must do"), *stated]):
         for number, text in enumerate(texts):
             _write_text(sheet, row, number, text, None)
 

@@ -19,7 +19,7 @@ class Shelf:
         sizes = (self._layout.row_group(group).num_rows for group in range(self._layout.num_row_groups))
         self._starts = list(accumulate(sizes, initial=0))
         self._row_group = lru_cache(maxsize=1)(self._read)
-        self._case_ids: pa.ChunkedArray | None = None
+        self._case_ids: pa.Array | None = None
 
     def row(self, position: int) -> dict[str, Any]:
         group = bisect_right(self._starts, position) - 1
@@ -28,7 +28,7 @@ class Shelf:
     def case(self, case_id: str) -> dict[str, Any] | None:
         if self._case_ids is None:
             with self._open() as file:
-                self._case_ids = file.read(["case_id"])["case_id"]
+                self._case_ids = file.read(["case_id"])["case_id"].combine_chunks()
         position = self._case_ids.index(case_id).as_py()
         return None if position < 0 else self.row(position)
 
@@ -45,6 +45,6 @@ def shelf(path: Path) -> Shelf:
     return _shelf(path, facts.st_ino, facts.st_size, facts.st_mtime_ns)
 
 
-@lru_cache(maxsize=3)
+@lru_cache(maxsize=8)
 def _shelf(path: Path, *_stamp: int) -> Shelf:
     return Shelf(path)

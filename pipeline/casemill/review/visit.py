@@ -42,5 +42,5 @@ def filters() -> Filters:
 
 def link(endpoint: str, **values: Any) -> str:
     """An address that keeps the queue's filters, but for those that `values` changes."""
-    kept = {name: list(filter(None, request.args.getlist(name))) for name in _FILTERS}
+    kept: dict[str, Any] = {name: list(filter(None, request.args.getlist(name))) for name in _FILTERS}
     return url_for(endpoint, **kept | values)

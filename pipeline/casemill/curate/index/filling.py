@@ -122,11 +122,12 @@ def _texts(workspace: Workspace) -> Iterator[str]:
 
 
 def _fill_cases(index: sqlite3.Connection, workspace: Workspace) -> None:
-    frozen = _scan(workspace.built(workspace.dataset / "cases.parquet")).select("case_id", "group_id", "split", "risk")
+    frozen = _scan(workspace.built(workspace.dataset / "cases.parquet")).select("case_id", "group_id", "split")
     asked = _scan(workspace.table("validate", "candidates")).select(
-        "case_id", pl.col("asked").str.slice(0, ASKED_CHARACTERS)
+        "case_id", pl.col("asked").str.slice(0, ASKED_CHARACTERS), tools=pl.col("tools_used").list.join(" ")
     )
     cases = frozen.join(asked, on="case_id").sort("case_id").with_row_index("number", 1).collect()
     _insert(index, "cases", cases)
-    texts = progress(enumerate(map(spaced, cases["asked"]), 1), "Indexing for search", "cases", cases.height)
+    words = map(spaced, cases["asked"] + " " + cases["tools"])
+    texts = progress(enumerate(words, 1), "Indexing for search", "cases", cases.height)
     index.executemany("INSERT INTO case_finder (rowid, words) VALUES (?, ?)", texts)

@@ -38,7 +38,7 @@ CREATE TABLE hold_tallies (code TEXT, eval TEXT, size INTEGER);
 CREATE TABLE gaps (slice TEXT, cases INTEGER, target INTEGER, shortfall INTEGER);
 
 -- Filled only in a searchable index.
-CREATE TABLE cases (number INTEGER PRIMARY KEY, case_id TEXT, group_id TEXT, split TEXT, risk TEXT, asked TEXT);
+CREATE TABLE cases (number INTEGER PRIMARY KEY, case_id TEXT, group_id TEXT, split TEXT, asked TEXT, tools TEXT);
 CREATE INDEX cases_by_group ON cases (group_id);
 CREATE VIRTUAL TABLE case_finder USING fts5 (words, content = '', columnsize = 0);
 

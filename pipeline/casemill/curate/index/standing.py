@@ -7,8 +7,8 @@ from itertools import chain
 import orjson
 
 from casemill.curate.dossier import find_incident, read_dossier, read_ruled
-from casemill.curate.holds import LIFTABLE, group_named_in
-from casemill.curate.index.words import facets_of
+from casemill.curate.holds import LIFTABLE, Held
+from casemill.curate.index.words import facets_of, lines
 from casemill.dataset.assemble.assess import Assessment
 from casemill.dataset.authored import Ruled, decisions_in
 from casemill.store.progress import progress
@@ -52,11 +52,12 @@ def _differences(index: sqlite3.Connection, table: str) -> Iterator[list[sqlite3
 def _settle_holds(index: sqlite3.Connection, ruled: Ruled) -> set[str]:
     """Marks the holds that a ruling settles, and returns the cases whose mark changed."""
     changed = set()
-    for case_id, code, reason, eval_name, was_settled in index.execute("SELECT * FROM held").fetchall():
-        lifted = code in LIFTABLE and ruled.allows(code, case_id, eval_name, group_named_in(reason))
-        if bool(lifted or ruled.retirement(case_id, eval_name)) != was_settled:
-            index.execute("UPDATE held SET settled = NOT settled WHERE case_id = ?", (case_id,))
-            changed.add(case_id)
+    for *cells, was_settled in index.execute("SELECT * FROM held").fetchall():
+        held = Held(*cells)
+        lifted = held.code in LIFTABLE and ruled.allows(held.code, held.case_id, held.eval, held.group)
+        if bool(lifted or ruled.retirement(held.case_id, held.eval)) != was_settled:
+            index.execute("UPDATE held SET settled = NOT settled WHERE case_id = ?", (held.case_id,))
+            changed.add(held.case_id)
     return changed
 
 
@@ -79,7 +80,7 @@ def _set_status(index: sqlite3.Connection, row: sqlite3.Row, now: Assessment) ->
         (
             (status, each, change)
             for status, change in ((row["status"], -1), (now.status, 1))
-            for each in {"", *row["slices"].split("\n")}
+            for each in ("", *lines(row["slices"]))
         ),
     )
     index.execute("DELETE FROM held WHERE case_id = ? AND settled = 0", (name,))

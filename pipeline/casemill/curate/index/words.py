@@ -9,7 +9,7 @@ from functools import cache
 # Scripts without spaces. Each character is a token and a word is a phrase, so words of any length are found.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _CHARACTER = re.compile(f"([{_UNSPACED}])")
-_TERM = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|([^\W_{_UNSPACED}]{{2,}})")
+_TERM = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|([^\W\d_{_UNSPACED}]{{3,}})")
 _QUERY_PART = re.compile(r'"([^"]*)"|([^\s"]+)')
 
 
@@ -18,7 +18,7 @@ def spaced(text: str) -> str:
 
 
 def terms(text: str) -> set[str]:
-    """Its words, and where there are no spaces, its pairs of characters."""
+    """Its words of three letters or more, and where there are no spaces, its pairs of characters."""
     return {pair or word for pair, word in _TERM.findall(text.casefold())}
 
 
@@ -40,4 +40,9 @@ def facet(name: str) -> str:
 
 
 def facets_of(status: str, slices: str) -> str:
-    return " ".join(map(facet, ["all", status, *slices.split("\n")]))
+    return " ".join(map(facet, ["all", status, *lines(slices)]))
+
+
+def lines(cell: str | None) -> list[str]:
+    """The items of a cell that holds one on each line."""
+    return cell.split("\n") if cell else []

@@ -3,6 +3,7 @@
 import { act, all, keys, one, post, say } from "./page.js";
 
 const PAUSE_MS = 150;
+const TURN_MARGIN = 16;
 const form = one("#decision");
 let pause;
 let newest = 0;
@@ -52,6 +53,12 @@ function moveTurn(step) {
   const turn = one(`.turn[data-turn="${(Number(new FormData(form).get("failed_turn")) || cutTurn) + step}"]`);
   chooseTurn(turn);
   turn?.scrollIntoView({ block: "nearest" });
+}
+
+function scrollByTurn(step) {
+  const edge = one(".top").offsetHeight + TURN_MARGIN;
+  const ahead = all(".turn").filter((turn) => (turn.getBoundingClientRect().top - edge) * step > 2);
+  ahead.at(step > 0 ? 0 : -1)?.scrollIntoView();
 }
 
 function selectedText() {
@@ -120,7 +127,7 @@ function onChange({ target }) {
 }
 
 if (form) {
-  Object.assign(keys, { "[": () => moveTurn(-1), "]": () => moveTurn(1) });
+  Object.assign(keys, { j: () => scrollByTurn(1), k: () => scrollByTurn(-1), "[": () => moveTurn(-1), "]": () => moveTurn(1) });
   document.addEventListener("click", onClick);
   document.addEventListener("change", onChange);
   document.addEventListener("input", checkSoon);
@@ -132,5 +139,5 @@ if (form) {
   one("#selection").addEventListener("mousedown", (event) => event.preventDefault());
   addEventListener("unhandledrejection", () => say(document.body.dataset.offline, { bad: true }));
   await check();
-  one(".breaks")?.scrollIntoView({ block: "center" });
+  one(".breaks")?.scrollIntoView({ block: "nearest" });
 }

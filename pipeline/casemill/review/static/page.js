@@ -75,7 +75,7 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("submit", (event) => {
   if (!event.target.matches("[data-post]")) return;
   event.preventDefault();
-  act(event.submitter.formAction, new FormData(event.target));
+  act(event.submitter.formAction, new FormData(event.target, event.submitter));
 });
 
 for (const select of all("select[data-submit]")) select.addEventListener("change", () => select.form.submit());
