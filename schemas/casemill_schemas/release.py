@@ -48,3 +48,7 @@ class Erasure(Contract):
     """Short hashes that tell its stored copies from another workspace's incident with the same id."""
     reissued: dict[str, str] = {}
     """Each withdrawn version, and the one that replaces it."""
+
+    @property
+    def ids(self) -> frozenset[str]:
+        return frozenset([self.incident_id, *self.aliases])

@@ -66,7 +66,25 @@ def has_remote(workspace: Workspace) -> bool:
 
 
 def repro(workspace: Workspace, *options: str) -> None:
-    dvc(workspace, "repro", *options, show=True)
+    try:
+        dvc(workspace, "repro", *options, show=True)
+    except CasemillError:
+        if not _is_broken(workspace.root / "dvc.lock"):
+            raise
+        print("dvc.lock is broken, as a merge, a kill or a full disk can leave it. Making it anew.", file=sys.stderr)
+        (workspace.root / "dvc.lock").unlink()
+        dvc(workspace, "repro", *options, show=True)
+
+
+def _is_broken(lock: Path) -> bool:
+    from dvc.exceptions import DvcException
+    from dvc.schema import COMPILED_LOCKFILE_SCHEMA
+    from dvc.utils import strictyaml
+
+    try:
+        return lock.exists() and not strictyaml.load(str(lock), schema=COMPILED_LOCKFILE_SCHEMA)
+    except DvcException:
+        return True
 
 
 def track(workspace: Workspace, paths: Iterable[Path]) -> None:
@@ -83,6 +101,10 @@ def pull_missing(workspace: Workspace, paths: Iterable[Path]) -> None:
             dvc(workspace, "checkout", *names)
         except CasemillError:
             dvc(workspace, "pull", *names, show=True)
+
+
+def push(workspace: Workspace, remote: str) -> None:
+    dvc(workspace, "push", f"--remote={remote}", show=True)
 
 
 def clear_caches(workspace: Workspace) -> None:

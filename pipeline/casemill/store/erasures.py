@@ -27,4 +27,4 @@ def erasures(workspace: Workspace) -> list["Erasure"]:
 
 def erased_ids(workspace: Workspace) -> frozenset[str]:
     """Scrubbed ids and aliases."""
-    return frozenset(name for each in erasures(workspace) for name in (each.incident_id, *each.aliases))
+    return frozenset(name for each in erasures(workspace) for name in each.ids)

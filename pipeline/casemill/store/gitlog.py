@@ -70,4 +70,4 @@ def files_naming(root: Path, words: Collection[str]) -> list[str]:
 
 def _whole(words: Collection[str]) -> str:
     escaped = (re.sub(r"[][\\.^$*+?(){}|]", r"\\\g<0>", word) for word in sorted(words))
-    return f"(^|[^[:alnum:]_.-])({'|'.join(escaped)})([^[:alnum:]_.-]|$)"
+    return rf"(^|[^[:alnum:]_.-])({'|'.join(escaped)})\.?([^[:alnum:]_.-]|$)"

@@ -82,7 +82,7 @@ class Stores(NamedTuple):
 def stores(workspace: Workspace) -> Iterator[Stores]:
     from dvc.exceptions import DvcException
     from dvc.repo import Repo
-    from dvc_objects.fs.base import RemoteMissingDepsError
+    from dvc_objects.fs.errors import RemoteMissingDepsError
 
     try:
         repository = Repo(str(workspace.root))

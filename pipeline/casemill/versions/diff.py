@@ -74,7 +74,7 @@ class Diff:
             changed = part.filter(change="changed")
             before, after = (_values(side, changed) for side in (self.before, self.after))
             for case_id, change, fields, author, reason in part.iter_rows():
-                differences = [
+                differences: list[tuple[str | None, Any, Any]] = [
                     each
                     for name in fields
                     for each in _differences(name, before[case_id].get(name), after[case_id].get(name))

@@ -8,15 +8,15 @@ from casemill.store.workspace import Workspace
 HISTORY_FILE = "history.parquet"
 HISTORY = pl.Schema(
     {
-        "case_id": pl.String,
-        "change": pl.String,  # added, changed, unchanged or retired
+        "case_id": pl.String(),
+        "change": pl.String(),  # added, changed, unchanged or retired
         "fields": pl.List(pl.String),
-        "author": pl.String,
-        "reason": pl.String,
-        "split": pl.String,
-        "digest": pl.String,
-        "file": pl.String,
-        "eval": pl.String,
+        "author": pl.String(),
+        "reason": pl.String(),
+        "split": pl.String(),
+        "digest": pl.String(),
+        "file": pl.String(),
+        "eval": pl.String(),
     }
 )
 
@@ -35,7 +35,7 @@ def case_history(workspace: Workspace) -> pl.DataFrame:
         members(workspace, each.name).select(pl.lit(each.name).alias("version"), pl.all())
         for each in released(workspace)
     ]
-    return pl.concat([pl.LazyFrame(schema={"version": pl.String, **HISTORY}), *parts]).collect()
+    return pl.concat([pl.LazyFrame(schema={"version": pl.String(), **HISTORY}), *parts]).collect()
 
 
 def count_changes(cases: pl.DataFrame) -> dict[str, int]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from casemill.dataset.digest import digest_of
 from casemill.store.batches import content_name
 from casemill.store.dvc import md5_of, pointed_at
-from casemill.store.erasures import erasures
+from casemill.store.erasures import erased_ids, erasures
 from casemill.store.errors import CasemillError, CheckFailed
 from casemill.store.files import read_json, visible_files
 from casemill.store.git import git, tagged
@@ -18,7 +18,7 @@ from casemill.store.releases import find_release, manifest_path, released
 from casemill.store.workspace import Workspace
 from casemill.versions import pins
 from casemill.versions.archive import tracked
-from casemill.versions.erase.copies import Sought, copies_on_disk, stored_copies
+from casemill.versions.erase.copies import copies_on_disk, stored_copies
 from casemill.versions.pipeline import Pipeline, scratch_folder
 from casemill_schemas.release import Release
 
@@ -148,13 +148,13 @@ def _check_current(workspace: Workspace, _: Path) -> str:
 
 def _check_erased(workspace: Workspace, _: Path) -> str:
     records = erasures(workspace)
-    sought = Sought.of(records)
-    places = [workspace.relative(path) for path in copies_on_disk(workspace, sought)]
+    ids = erased_ids(workspace)
+    places = [workspace.relative(path) for path in copies_on_disk(workspace, ids)]
     with stores(workspace) as everywhere:
-        found = stored_copies(workspace, everywhere, sought)
+        found = stored_copies(workspace, everywhere, ids, [mark for each in records for mark in each.marks])
     places += [f"{len(objects)} object(s) in {store}" for store, objects in found.ours.items()]
     if places:
-        names = [each.incident_id for each in records if not found.ids or found.ids & Sought.of([each]).ids]
+        names = [each.incident_id for each in records if not found.ids or found.ids & each.ids]
         raise CheckFailed(
             f"Erased text is back, or was never removed here: {'; '.join(places)}. Here and in every stale clone, "
             f"run `casemill erase ID --reason TEXT` again for {', '.join(names)}."

@@ -11,7 +11,7 @@ from casemill.scrub.detect.hard import hard_identifiers
 from casemill.store.batches import content_name
 from casemill.store.commits import check_can_commit, stage_own_files
 from casemill.store.documents import to_yaml
-from casemill.store.dvc import clear_caches, dvc, pointer, pull_missing, repro, track
+from casemill.store.dvc import clear_caches, pointer, pull_missing, push, repro, track
 from casemill.store.erasures import erasure_path
 from casemill.store.errors import CasemillError
 from casemill.store.files import PARTIAL_SUFFIX, replacing, write_text
@@ -98,7 +98,7 @@ def _store_replacements(workspace: Workspace, plan: Plan, pending: archive.Pendi
     cleaned = {}
     for batch in plan.batches:
         path = scratch / f"cleaned-{batch.name}"
-        without_rows(batch, path, "incident_id", plan.ids)
+        without_rows(batch, path, "incident_id", plan.erasure.ids)
         cleaned[batch.name] = {content_name("batch", path): path} if read_table(path, ["kind"]).height else {}
     if plan.raw_files and pending.batch and pending.batch not in plan.batches:
         cleaned[pending.batch.name] = {content_name("batch", pending.batch): pending.batch}
@@ -131,9 +131,9 @@ def _destroy_files(workspace: Workspace, plan: Plan, pending: archive.Pending) -
         )
     for path in [*plan.batches, *plan.files, *workspace.data.rglob(f".*{PARTIAL_SUFFIX}")]:
         if path.is_relative_to(workspace.runs) and path.suffix == ".parquet":
-            without_rows(path, path, "case_id", plan.ids)
+            without_rows(path, path, "case_id", plan.erasure.ids)
         elif path.is_relative_to(workspace.runs) and path.suffix == ".jsonl":
-            _without_lines(path, plan.ids)
+            _without_lines(path, plan.erasure.ids)
         else:
             remove(pointer(path))
             remove(path)
@@ -156,7 +156,7 @@ def _destroy_objects(workspace: Workspace, plan: Plan, everywhere: Stores) -> No
     for store in (*everywhere.remotes, everywhere.cache):
         if names := plan.stored.ours.get(store):
             if store.remote:
-                dvc(workspace, "push", f"--remote={store.remote}", show=True)
+                push(workspace, store.remote)
             store.delete(names)
     if (cache := everywhere.cache.folder) and cache.resolve().is_relative_to(workspace.root):
         for path in cache.rglob("*.tmp"):  # What a killed DVC was copying.
@@ -183,7 +183,7 @@ def _summary(workspace: Workspace, plan: Plan) -> Erased:
         workspace.relative(path) for path in (*plan.batches, *plan.files) if not path.is_relative_to(workspace.local)
     ]
     handled = {*files, *(each.name for each in plan.raw_files)}
-    named = files_naming(workspace.root, plan.ids)
+    named = files_naming(workspace.root, plan.erasure.ids)
     return Erased(
         plan.erasure.incident_id,
         plan.erasure.aliases,

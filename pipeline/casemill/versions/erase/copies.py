@@ -1,9 +1,9 @@
 """Finds the stored copies of an incident by their content, as no record lists what every machine has built."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, NamedTuple, Self
+from typing import IO
 
 import orjson
 import polars as pl
@@ -16,7 +16,6 @@ from casemill.store.objects import FOLDER_SUFFIX, Store, Stores
 from casemill.store.progress import progress
 from casemill.store.workspace import Workspace
 from casemill.versions.history import HISTORY_FILE
-from casemill_schemas.release import Erasure
 
 POINTERS = ("data/archive/*.dvc", "data/versions/*.dvc")
 # The id column of each kind of table with text, and a column that tells it from tables that have ids alone.
@@ -24,17 +23,6 @@ _TEXT_TABLES = {"incident_id": "record", "case_id": "messages"}
 _STAGE_TABLES = {
     f"{name}.parquet" for name in ("batch", "incidents", "annotations", "decisions", "candidates", "cases")
 }
-
-
-class Sought(NamedTuple):
-    ids: frozenset[str]
-    marks: frozenset[str]
-
-    @classmethod
-    def of(cls, erasures: Iterable[Erasure]) -> Self:
-        listed = list(erasures)
-        ids = frozenset(name for each in listed for name in (each.incident_id, *each.aliases))
-        return cls(ids, frozenset(mark for each in listed for mark in each.marks))
 
 
 @dataclass
@@ -55,10 +43,10 @@ def rows_of(file: Path | IO[bytes], ids: Iterable[str]) -> list[tuple[str, str |
         return []
     with table:
         names = table.schema_arrow.names
-        key = next((key for key, text in _TEXT_TABLES.items() if key in names and text in names), None)
+        key = next((key for key, text in _TEXT_TABLES.items() if key in names and text in names), "")
         rows: list[tuple[str, str | None]] = []
         for index in range(table.num_row_groups if key else 0):
-            wanted = pl.col(str(key)).cast(pl.String).is_in(list(ids))
+            wanted = pl.col(key).cast(pl.String).is_in(list(ids))
             if (part := pl.DataFrame(table.read_row_group(index, [key])).filter(wanted)).height and "messages" in names:
                 part = pl.DataFrame(table.read_row_group(index, [key, "messages"])).filter(wanted)
             rows += [(row[key], row.get("messages")) for row in part.iter_rows(named=True)]
@@ -75,12 +63,12 @@ def marks_of(rows: Iterable[tuple[str, str | None]]) -> Iterator[list[str]]:
         yield [fingerprint([name, *said[: turn + 1]])[:12] for turn in range(len(said))]
 
 
-def copies_on_disk(workspace: Workspace, sought: Sought) -> list[Path]:
+def copies_on_disk(workspace: Workspace, ids: Collection[str]) -> list[Path]:
     folders = (workspace.archive, workspace.versions, workspace.dataset, workspace.data / "build", workspace.runs)
-    return [path for folder in folders for path in sorted(folder.rglob("*.parquet")) if rows_of(path, sought.ids)]
+    return [path for folder in folders for path in sorted(folder.rglob("*.parquet")) if rows_of(path, ids)]
 
 
-def stored_copies(workspace: Workspace, stores: Stores, sought: Sought) -> Found:
+def stored_copies(workspace: Workspace, stores: Stores, ids: Collection[str], marks: Iterable[str]) -> Found:
     """An object is this workspace's if its own cache has it, if a commit names it, or if it is a stage's output
     with the incident's id and words: a build that another machine pushed and never committed.
     """
@@ -100,19 +88,19 @@ def stored_copies(workspace: Workspace, stores: Stores, sought: Sought) -> Found
     holders = {}
     for name in progress(sorted(tables & source.keys()), "searching", "objects"):
         with source[name].open(name) as file:
-            if rows := rows_of(file, sought.ids):
+            if rows := rows_of(file, ids):
                 holders[name] = rows
 
     ours = holders.keys() & owned
-    marks = {*sought.marks, *(mark for name in ours for each in marks_of(holders[name]) for mark in each)}
+    marks = {*marks, *(mark for name in ours for each in marks_of(holders[name]) for mark in each)}
     same_words = {name for name, rows in holders.items() if any(each and each[-1] in marks for each in marks_of(rows))}
     versions = {member for files in folders.values() if HISTORY_FILE in files for member in files.values()}
     for files in folders.values():
         if same_words.intersection(files.values()):
             ours |= holders.keys() & set(files.values()) - versions
-    ids = {name for each in ours for name, _ in holders[each]}
+    found = {name for each in ours for name, _ in holders[each]}
     ours |= {name for name, files in folders.items() if ours.intersection(files.values())}
-    return Found(_by_store(listed, ours), _by_store(listed, holders.keys() - ours), ids, marks)
+    return Found(_by_store(listed, ours), _by_store(listed, holders.keys() - ours), found, marks)
 
 
 def _by_store(listed: dict[Store, set[str]], names: set[str]) -> dict[Store, set[str]]:

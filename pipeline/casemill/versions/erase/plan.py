@@ -8,13 +8,11 @@ from itertools import count
 from pathlib import Path
 
 import orjson
-import polars as pl
 
 from casemill.dataset.authored import decisions_in
 from casemill.intake.inbox import read_inbox
 from casemill.intake.tables import read_column
 from casemill.scrub.archive_index import names_of
-from casemill.scrub.ids import id_spellings
 from casemill.store.batches import archived
 from casemill.store.documents import read_documents
 from casemill.store.erasures import erasures
@@ -25,10 +23,10 @@ from casemill.store.journal import remove
 from casemill.store.objects import Stores
 from casemill.store.progress import progress
 from casemill.store.releases import released
-from casemill.store.tables import read_table
 from casemill.store.workspace import Workspace
 from casemill.versions.archive import Pending, RawFile, describe
-from casemill.versions.erase.copies import POINTERS, Found, Sought, copies_on_disk, marks_of, rows_of, stored_copies
+from casemill.versions.erase.copies import POINTERS, Found, copies_on_disk, marks_of, rows_of, stored_copies
+from casemill.versions.erase.identify import identify
 from casemill.versions.pins import link_or_copy
 from casemill.versions.release import used_names
 from casemill_schemas.records import Bundle
@@ -49,25 +47,25 @@ class Plan:
     stored: Found
     commits: list[str]
 
-    @property
-    def ids(self) -> frozenset[str]:
-        return Sought.of([self.erasure]).ids
-
 
 def plan_erasure(workspace: Workspace, asked: Erasure, pending: Pending, stores: Stores, scratch: Path) -> Plan:
     batches = [*archived(workspace, "batch"), *filter(None, [pending.batch])]
-    erasure = _identified(workspace, asked, batches)
-    ids = Sought.of([erasure]).ids
+    erasure = identify(workspace, asked, batches)
+    ids = erasure.ids
     holding = {path: rows for path in batches if (rows := rows_of(path, ids))}
     marks = {*erasure.marks, *(mark for rows in holding.values() for each in marks_of(rows) for mark in each)}
-    stored = stored_copies(workspace, stores, Sought(ids, frozenset(marks)))
+    stored = stored_copies(workspace, stores, ids, marks)
     _check_branches_are_merged(workspace, stored)
-    on_disk = copies_on_disk(workspace, Sought(ids, frozenset()))
+    on_disk = copies_on_disk(workspace, ids)
     if not (holding or on_disk or stored.ours or erasure in erasures(workspace)):
         raise CasemillError(f"There is no incident {asked.incident_id}. `casemill sql 'FROM incidents'` lists them.")
 
     names = {path.name for path in holding if path != pending.batch}
-    reissues = [each for each in released(workspace) if names.intersection(each.inputs)]
+    reissues = [
+        each
+        for each in released(workspace)
+        if names.intersection(each.inputs) or workspace.versions / each.name / "cases.parquet" in on_disk
+    ]
     reissued = erasure.reissued | dict(_new_names(workspace, reissues))
     raw_files = list(_raw_files(workspace, ids, scratch))
     if unarchived := [workspace.relative(path) for path in raw_files if path not in pending.raw_files]:
@@ -89,42 +87,6 @@ def plan_erasure(workspace: Workspace, asked: Erasure, pending: Pending, stores:
         stored,
         commits_naming(workspace.root, ids, ["data/cases", "data/inbox"]),
     )
-
-
-def _identified(workspace: Workspace, asked: Erasure, batches: Iterable[Path]) -> Erasure:
-    """With the id that is stored, its other names, and the incidents that `to-inbox` made from its case."""
-    spellings = set(id_spellings(asked.incident_id))
-    for earlier in erasures(workspace):
-        if spellings & Sought.of([earlier]).ids:
-            return earlier
-    rows = pl.concat(
-        [
-            pl.DataFrame(schema=dict.fromkeys(("kind", "incident_id", "record"), pl.String)),
-            *(read_table(path, ["kind", "incident_id", "record"]) for path in batches),
-        ]
-    )
-    records = [orjson.loads(each) for each in rows.filter(kind="incident")["record"]]
-    named = spellings.intersection(rows["incident_id"].drop_nulls()) & {each["incident_id"] for each in records}
-    named = named or {each["incident_id"] for each in records if spellings.intersection(each.get("aliases", ()))}
-    if len(named) > 1:
-        raise CasemillError(
-            f"{asked.incident_id} names several incidents: {', '.join(sorted(named))}. Erase each by its id."
-        )
-    (name,) = named or spellings.intersection(rows["incident_id"].drop_nulls()) or [asked.incident_id]
-    ids = {name}
-    while (
-        more := {each["incident_id"] for each in records if str(each.get("metadata", {}).get("from_case")) in ids} - ids
-    ):
-        ids |= more
-    own = {alias for each in records if each["incident_id"] in ids for alias in each.get("aliases", ())}
-    # A ticket may also name an incident that stays.
-    shared = {
-        alias
-        for each in records
-        if each["incident_id"] not in ids
-        for alias in (each["incident_id"], *each.get("aliases", ()))
-    }
-    return asked.model_copy(update={"incident_id": name, "aliases": sorted((ids | own - shared) - {name})})
 
 
 def _check_branches_are_merged(workspace: Workspace, stored: Found) -> None:

@@ -29,7 +29,7 @@ def reissue(
 
     The stored cases are filtered and not rebuilt, so the others stay the same whichever casemill is installed.
     """
-    ids = [erasure.incident_id, *erasure.aliases]
+    ids = list(erasure.ids)
     source = workspace.versions / old.name
     digests = _write_cases(source / "cases.parquet", folder / "cases.parquet", ids)
     history = read_table(source / HISTORY_FILE).filter(~pl.col("case_id").is_in(ids)).update(digests, on="case_id")
