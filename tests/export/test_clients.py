@@ -45,6 +45,7 @@ def client(project, tmp_path):
             stdout=subprocess.PIPE,
             text=True,
             check=True,
+            timeout=300,
         )
         return json.loads(done.stdout.splitlines()[-1])
 

@@ -78,6 +78,7 @@ def test_the_draft_suggests_known_tools_and_holds_the_case_until_it_is_filled_in
     [
         ("notes.txt", "hello", "holds no old evals"),
         ("other.json", '{"a": 1}', "holds no old evals"),
+        ("cut.json", '{\n"object": "list",\n"data": [', "not valid JSON"),
         ("list.yaml", "- input: a\n ideal: b", "line 2: not valid YAML"),
         ("list.yaml", "- input: 会议".encode("gbk"), "not UTF-8"),
     ],

@@ -108,11 +108,12 @@ def test_a_bad_row_is_rejected_with_its_line_and_the_rest_go_on(root, registry):
         assert "SECRET" not in reject["reason"]
 
 
-@pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r"])
-@pytest.mark.parametrize("block", [1, 4, 7, 1000])
-def test_lines_are_the_same_however_they_end_and_are_cut(tmp_path, monkeypatch, ending, block):
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("block", [1, 7, 1000])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_lines_are_the_same_however_they_are_saved_and_cut(tmp_path, monkeypatch, ending, block, encoding):
     monkeypatch.setattr(lines, "BLOCK_BYTES", block)
-    path = write(tmp_path / "rows.jsonl", b"\xef\xbb\xbf" + ending.join([b"1", b"", '"中文"'.encode(), b"[3]"]))
+    path = write(tmp_path / "rows.jsonl", ending.join(["1", "", '"中文"', "[3]"]).encode(encoding))
     assert list(lines.read_values(path)) == [(1, 1), (3, "中文"), (4, [3])]
 
 

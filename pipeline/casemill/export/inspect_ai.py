@@ -33,7 +33,7 @@ def _sample(bundle: Bundle, case: Json) -> Json:
 
 
 def _message(message: Json, tools: dict[str, str]) -> Json:
-    role = _EXAMPLE_ROLES.get(message.get("name", ""), message["role"]).replace("developer", "system")
+    role = _EXAMPLE_ROLES.get(message.get("name", "")) or message["role"].replace("developer", "system")
     calls = [
         {"id": call["id"], "function": tools[call["id"]], "arguments": parse_object(call["function"]["arguments"])}
         for call in message.get("tool_calls", ())

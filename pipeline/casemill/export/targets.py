@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from casemill.export import huggingface, inspect_ai, jsonl, langfuse, promptfoo
-from casemill.export.bundle import Bundle
+from casemill.export.bundle import Bundle, Json
 from casemill.store.cases import selection
 from casemill.store.errors import CasemillError, suggest
 from casemill.store.files import read_json, visible_files, write_json
@@ -66,7 +66,7 @@ def export(
     return Export(out, bundle.count, digest, limits)
 
 
-def _described(filters: dict[str, object]) -> str:
+def _described(filters: Json) -> str:
     named = ((key, ", ".join(value) if isinstance(value, list) else value) for key, value in filters.items())
     return "; ".join(f"{key} {value}" for key, value in named if value)
 

@@ -41,7 +41,7 @@ def _entry(old: OldEval, outcome: Json, known_tools: dict[str, Json]) -> str:
     )
     keys = list(dict.fromkeys(["input", *(key for row in written for key in row)]))
     lines = [_comment(outcome["reason"] or "; ".join(outcome["notes"])), _comment(f"Values: {', '.join(keys[:20])}")]
-    if outcome["task_rows"] and not old.checks_tools:
+    if outcome["task_rows"] and not (old.checks_tools and old.tools):
         lines += ["rows: flagged  # the other rows stay text"] if outcome["task_rows"] < outcome["rows"] else []
         lines += _task(old, shaped, keys, known_tools)
     elif old.rubrics and not outcome["not_carried"]:
@@ -54,11 +54,11 @@ def _entry(old: OldEval, outcome: Json, known_tools: dict[str, Json]) -> str:
 
 
 def _task(old: OldEval, rows: list[Json], keys: list[str], known_tools: dict[str, Json]) -> list[str]:
-    flagged = [row for row in rows if row.get("input") and by_wording(_ideal(row), row["input"])] or rows
+    flagged = [row for row in rows if by_wording(_ideal(row), _request(row))] or rows
     texts = [text for row in flagged[:100] for text in (_request(row), _ideal(row))]
     has_tools = old.tools or {"tools", "functions"} & set(keys)
     tools = old.tools or ([] if has_tools else suggested_tools(texts, known_tools))
-    tool = next((each for each in tools if guess_writes(each["name"])), tools[0] if tools else {"name": "TOOL"})
+    tool: Json = next((each for each in tools if guess_writes(each["name"])), tools[0] if tools else {"name": "TOOL"})
     wanted = tool.get("parameters", {}).get("properties", {})
     arguments = ", ".join(f"{to_json(key)}: {_placeholder(key)}" for key in wanted if key in keys)
     if has_tools:

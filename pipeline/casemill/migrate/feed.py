@@ -72,7 +72,7 @@ def _lines(old: OldEval) -> Iterator[tuple[Path, Lines]]:
 
 def _shape(old: OldEval, text: str | None, row: int) -> dict[str, Any]:
     if not isinstance(sample := parsed(text), dict):
-        return {"text": text}
+        return {"text": text, "refusal": text and "it is not a JSON object on one line"}
     try:
         shaped = (old.shape or shapes.plain)(old, sample, row)
     except Refused as refusal:
@@ -81,6 +81,6 @@ def _shape(old: OldEval, text: str | None, row: int) -> dict[str, Any]:
         shaped = plan.reshaped(old.plan, shaped, sample, row) if old.plan else shaped
     except Refused as refusal:
         return {"text": text, "misfit": str(refusal)}
-    line = sample | {"input": shaped.input, "ideal": shaped.ideal} | ({"tools": old.tools} if old.tools else {})
+    line = sample | {"input": shaped.input, "ideal": shaped.ideal} | ({"tools": [{}]} if old.has_tools else {})
     criteria = None if shaped.criteria is None else to_json(shaped.criteria)
     return {"text": orjson.dumps(line), "criteria": criteria, "ungraded": shaped.ungraded}

@@ -30,9 +30,8 @@ def _old_eval(group: Group, export: Export) -> OldEval:
     old.tools = next(
         filter(None, (tool_definitions(inside(each, "sampling_params").get("tools")) for each in sources)), []
     )
-    old.checks_tools = bool(old.tools) and any(
-        "output_tools" in to_json(grader) for grader in group.graders if grader.get("type") == "string_check"
-    )
+    readers = [grader.get("type") for grader in group.graders if "output_tools" in to_json(grader)]
+    old.has_tools, old.checks_tools = bool(old.tools or readers), "string_check" in readers
     shape = old.shape = _Shape(group, next(filter(None, (inside(each, "input_messages") for each in sources)), {}), {})
     names = [str(grader.get("name")) for grader in group.graders]
     numbers: dict[str, int] = {}

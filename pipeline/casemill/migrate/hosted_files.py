@@ -1,11 +1,10 @@
 """Saved files of the hosted Evals service: API objects, list pages, dashboard downloads and uploaded rows."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from casemill.migrate.lines import parsed, read_values
+from casemill.migrate.lines import read_objects
 from casemill.migrate.old_eval import Json, Row
 
 MOVED = "moved_to_inbox"
@@ -28,7 +27,7 @@ class Export:
         """Whether the file is such a file."""
         strays: list[int | None] = []
         recognised = False
-        for line, value in _values(path):
+        for line, value in read_objects(path):
             if self._take(path, line, value):
                 recognised = True
             elif isinstance(value, dict) and not recognised:
@@ -92,11 +91,3 @@ def inside(value: Any, *keys: str) -> Json:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else {}
-
-
-def _values(path: Path) -> Iterator[tuple[int | None, Any]]:
-    whole = parsed(path.read_bytes().removeprefix(b"\xef\xbb\xbf")) if path.suffix.lower() == ".json" else None
-    if whole is None:
-        yield from read_values(path)
-    else:
-        yield from ((None, value) for value in (whole if isinstance(whole, list) else [whole]))

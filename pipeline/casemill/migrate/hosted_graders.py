@@ -65,6 +65,7 @@ def _reads(templates: list[str], known: tuple[str, ...]) -> bool:
 def _comparison(grader: Json, name: str, item: Json) -> list[Json]:
     text, reference = (resolved(grader.get(key, ""), item) for key in ("input", "reference"))
     operation, metric = str(grader.get("operation")).replace("neq", "ne"), grader.get("evaluation_metric")
+    test: Json
     if grader["type"] == "string_check":
         # How the service printed anything but text is not documented.
         exact = set(fields(text) + fields(reference)) == {"output_text"}
@@ -92,10 +93,7 @@ def _judge(old: OldEval, grader: Json, name: str, item: Json) -> list[Json]:
         reading: Json = {"choices": labels, "passing": (old.plan and old.plan.passing) or passing, "match": "label"}
         request = f"On the last line, write only one of these labels: {', '.join(labels)}"
     else:
-        low, high = (
-            _number(end, 0)
-            for end in ([*(grader.get("range") or ()), None, None][:2] if grader.get("range") else (0, 1))
-        )
+        low, high, *_ = (_number(end, 1) for end in [*(grader.get("range") or [0]), 1])
         reading = {"threshold": _number(grader.get("pass_threshold"), (low + high) / 2)}
         request = f"On the last line, write only your score: a number from {low:g} to {high:g}."
     messages = [

@@ -87,7 +87,7 @@ def groups(export: Export) -> list[Group]:
         name = str(eval_id or (fitting[0].eval_id if len(fitting) == 1 else row.path.stem))
         return found.setdefault(name, Group(name, row.path))
 
-    owners = {}
+    owners: dict[str, str] = {}
     for run_id, run in sorted(export.runs.items(), key=lambda pair: (str(pair[1].sample.get("created_at")), pair[0])):
         owner = group(run, run.sample.get("eval_id"), defined)
         owner.runs[run_id] = run

@@ -63,7 +63,7 @@ class _Judge:
             messages=messages,
             choices=choices,
             scores={_label(choice): float(score) for choice, score in scores.items()},
-            answer_last=(self.spec.get("eval_type") or style).startswith("cot_classify"),
+            answer_last=(self.spec.get("eval_type") or self.args["eval_type"]).startswith("cot_classify"),
             match=self.args.get("match_fn") or "starts_or_endswith",
         )
         self.pieces = [list(Formatter().parse(message["content"])) for message in self.judge.messages]

@@ -1,6 +1,8 @@
 """JSONL files as Arrow arrays of lines, with no Python object for each."""
 
+import codecs
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +13,6 @@ import pyarrow as pa
 from casemill.store.errors import CasemillError
 
 BLOCK_BYTES = 16 << 20
-_BOM = b"\xef\xbb\xbf"
 
 
 class Lines(NamedTuple):
@@ -43,6 +44,15 @@ def read_values(path: Path) -> Iterator[tuple[int, Any]]:
         yield from zip(numbers.to_pylist(), map(parsed, texts.to_pylist()), strict=True)
 
 
+def read_objects(path: Path) -> Iterator[tuple[int | None, Any]]:
+    """As `read_values`, but a `.json` file may also be one value, or an array of them."""
+    if path.suffix.lower() == ".json":
+        whole = parsed(b"".join(block[: block.rfind(b"\n") + 1] for block in _blocks(path)))
+        if whole is not None:
+            return ((None, value) for value in (whole if isinstance(whole, list) else [whole]))
+    return read_values(path)
+
+
 def parsed(text: str | bytes | None) -> Any:
     try:
         return orjson.loads(text or "")
@@ -59,8 +69,13 @@ def _blocks(path: Path) -> Iterator[bytes]:
     """Each holds whole lines that end in LF, and may go on with the start of the next."""
     try:
         with pa.input_stream(path) as stream:
-            rest = stream.read(len(_BOM)).removeprefix(_BOM)
-            while more := stream.read(BLOCK_BYTES):
+            start = stream.read(4)
+            reads = iter(lambda: stream.read(BLOCK_BYTES), b"")
+            # PowerShell's redirection writes UTF-16.
+            if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                start, reads = b"", map(str.encode, codecs.iterdecode(chain([start], reads), "utf-16", "replace"))
+            rest = start.removeprefix(codecs.BOM_UTF8)
+            for more in reads:
                 # A CR at the very end may be half of a CRLF, so it waits for the next block.
                 block, waiting = (rest + more[:-1], b"\r") if more.endswith(b"\r") else (rest + more, b"")
                 block = _with_lf(block)

@@ -27,7 +27,7 @@ from casemill_schemas.tables import CANDIDATES
 _QUERY = files(__package__).joinpath("mapping.sql").read_text("utf-8")
 _UNQUOTED = r"CREATE MACRO unquoted(j) AS CASE WHEN contains(j, '\') THEN j::JSON ->> '$' ELSE (j::VARCHAR)[2:-2] END"
 _VERDICTS = "success_criteria, problem, triage, answer, weakness"
-_BLANK = case_to_row(Case(case_id="-", goal="-")) | {"links": [], "metadata": "{}"}
+_BLANK = case_to_row(Case(case_id="-", goal="-")) | {"links": [], "tools_used": [], "metadata": "{}"}
 _TYPES = dtypes(CANDIDATES)
 
 
@@ -94,7 +94,7 @@ def _shared(old: OldEval) -> Json:
     return {
         "eval": old.name,
         "slices": [f"eval:{old.name}", *(f"eval_set:{name}" for name in old.sets)],
-        "kind": "task" if old.checks_tools else "text",
+        "kind": "task" if old.checks_tools and old.tools else "text",
         "available_tools": to_json(old.tools),
         "fixtures": to_json(fixtures),
         "unusable": old.problem,
@@ -106,9 +106,8 @@ def _identified(rows: pl.DataFrame) -> pl.DataFrame:
         case_id=pl.format("{}.{}", "eval", "row"),
         origins=pl.format("eval:{}#{}", "eval", "row").reshape((-1, 1)).arr.to_list(),
     )
-    blank = {"tools_used": []} | _BLANK
     return rows.with_columns(
-        pl.lit(blank.get(name), kind).alias(name) for name, kind in _TYPES.items() if name not in rows.columns
+        pl.lit(_BLANK.get(name), kind).alias(name) for name, kind in _TYPES.items() if name not in rows.columns
     )
 
 

@@ -56,7 +56,8 @@ class OldEval:
     text_role: str = "user"  # of an input that is one string
     shape: Callable[["OldEval", Json, int], Shaped] | None = None  # for rows that SQL alone cannot map
     tools: list[Json] = field(default_factory=list)
-    checks_tools: bool = False  # its own graders read tool calls
+    has_tools: bool = False  # even if their definitions were not saved
+    checks_tools: bool = False  # by a grader that is carried
     plan: EvalPlan | None = None
 
     aliases: list[str] = field(default_factory=list)

@@ -26,7 +26,8 @@ def with_plan(piece: Piece, rows: pl.DataFrame) -> pl.DataFrame:
         return rows
     flagged = pl.col("triage").is_not_null()
     covered = pl.col("reject").is_null() & pl.col("misfit").is_null() & (flagged | (plan.rows == "all"))
-    if not (plan.kind == "text" or piece.old.checks_tools or _checks_actions(plan)):
+    already_checked = piece.old.checks_tools and (piece.old.tools or plan.available_tools)
+    if not (plan.kind == "text" or already_checked or _checks_actions(plan)):
         waits = covered & (flagged | (plan.kind == "task"))
         lack = {"code": "needs_task", "hold": "it is to be a task, but no criterion checks an action"}
         unsaid = waits & pl.col("hold").is_null()

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import yaml
+from yaml.constructor import SafeConstructor
 
 from casemill.migrate import bare, registry, run_logs
 from casemill.migrate.hosted import hosted_evals
 from casemill.migrate.hosted_files import Export
-from casemill.migrate.lines import is_lfs_pointer, parsed, read_values
+from casemill.migrate.lines import is_lfs_pointer, read_objects
 from casemill.migrate.old_eval import OldEval, Row
 from casemill.migrate.plan import PLAN_FILE
 from casemill.store.errors import CasemillError
@@ -21,7 +22,7 @@ SYSTEMS_UNDER_TEST = ("solvers", "completion_fns")
 class Sources:
     folder: Path  # nothing outside it is read
     label: str  # what errors call it
-    strict: bool = True  # whether broken YAML outside a registry's own folders is an error
+    strict: bool = True  # whether a broken file outside a registry's own folders is an error
     evals: list[OldEval] = field(default_factory=list)
     used: set[Path] = field(default_factory=set)  # the files that they need, hosted exports apart
     unknown: list[Path] = field(default_factory=list)
@@ -30,9 +31,13 @@ class Sources:
     _registries: dict[Path, registry.Registry] = field(default_factory=dict)
 
     def read(self, paths: list[Path]) -> "Sources":
+        paths = [path for path in paths if not set(path.relative_to(self.folder).parts) & set(SYSTEMS_UNDER_TEST)]
         for path in paths:
-            if path.suffix.lower() in (".yaml", ".yml") and path != self.folder / PLAN_FILE:
-                self._read_yaml(path)
+            try:
+                if path.suffix.lower() in (".yaml", ".yml") and path != self.folder / PLAN_FILE:
+                    self._read_yaml(path)
+            except (yaml.YAMLError, ValueError) as error:
+                self._fault(path, _yaml_fault(self._name(path), error))
         for found in self._registries.values():
             self.evals += found.read()
             self.used |= found.used
@@ -52,26 +57,18 @@ class Sources:
         return self
 
     def _read_yaml(self, path: Path) -> None:
-        if set(path.relative_to(self.folder).parts) & set(SYSTEMS_UNDER_TEST):
-            return None
-        name = f"{self.label}/{path.relative_to(self.folder).as_posix()}"
-        try:
-            # Registries follow YAML 1.1, and a repeated key keeps its last value.
-            loader = yaml.CSafeLoader(path.read_bytes())
-            while loader.check_node():
-                node = loader.get_node()
-                if bare.row_nodes(node):
-                    return self._add_bare(path).rows.extend(bare.read_yaml_rows(path, name))
-                if isinstance(entries := loader.construct_document(node), dict):
-                    root = registry.root_of(path)
-                    found = self._registries.setdefault(root, registry.Registry(root, self.folder.resolve()))
-                    found.add(path, entries)
-                if not (isinstance(entries, dict) and path in found.used) and entries is not None:
-                    self.unknown.append(path)
-        except (yaml.YAMLError, ValueError) as error:
-            if self.strict or path.parent.name in registry.FOLDERS:
-                raise CasemillError(_yaml_fault(name, error)) from None
-            self.faults.append(_yaml_fault(name, error))
+        # Registries follow YAML 1.1, and a repeated key keeps its last value.
+        documents = list(yaml.compose_all(path.read_bytes(), yaml.CSafeLoader))
+        if any(map(bare.row_nodes, documents)):
+            self._add_bare(path).rows = bare.read_yaml_rows(path, self._name(path))
+            return
+        root = registry.root_of(path)
+        found = self._registries.setdefault(root, registry.Registry(root, self.folder.resolve()))
+        contents = [entries for node in documents if (entries := SafeConstructor().construct_document(node))]
+        for entries in contents:
+            found.add(path, entries if isinstance(entries, dict) else {})
+        if contents and path not in found.used:
+            self.unknown.append(path)
 
     def _read_json(self, path: Path) -> bool:
         if is_lfs_pointer(path):
@@ -79,16 +76,26 @@ class Sources:
             return True
         if self.export.read(path):
             return True
-        whole = parsed(path.read_bytes().removeprefix(b"\xef\xbb\xbf")) if path.suffix.lower() == ".json" else None
-        values = whole if isinstance(whole, list) else (value for _, value in read_values(path))
-        first = next((value for value in values if isinstance(value, dict)), {})
-        if "input" not in first or "ideal" not in first:
+        line, first = next(((line, value) for line, value in read_objects(path) if isinstance(value, dict)), (0, None))
+        if first is None and path.suffix.lower() == ".json" and next(read_objects(path), (None,))[0]:
+            self._fault(
+                path, f"{self._name(path)} is not valid JSON in UTF-8. It may have been cut short; save it again."
+            )
+        elif not first or "input" not in first or "ideal" not in first:
             return False
-        if isinstance(whole, list):
-            self._add_bare(path).rows = [Row(path, None, sample) for sample in whole]
+        elif line is None:
+            self._add_bare(path).rows = [Row(path, None, sample) for _, sample in read_objects(path)]
         else:
             self._add_bare(path).data = [path]
         return True
+
+    def _name(self, path: Path) -> str:
+        return f"{self.label}/{path.relative_to(self.folder).as_posix()}"
+
+    def _fault(self, path: Path, message: str) -> None:
+        if self.strict or path.parent.name in registry.FOLDERS:
+            raise CasemillError(message) from None
+        self.faults.append(message)
 
     def _add_bare(self, path: Path) -> OldEval:
         self.used.add(path)
