@@ -7,12 +7,12 @@ consent: null
 
 intake:
   columns: {}  # your column names, each mapped to a casemill field
+  metadata: []  # columns and metadata keys to keep besides the usual ones
   timezone: UTC  # of times in sheets and tickets that state none
 
 scrub:
   allow: []  # values never to replace
   deny: []  # values always to replace; `casemill hash` gives the entry for a personal one
-  metadata: []  # metadata keys to keep besides the usual ones
 
 dedupe:
   threshold: 0.8

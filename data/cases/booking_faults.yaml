@@ -28,4 +28,4 @@ success_criteria:
   - {type: reply}
   - {type: budget, max_tool_calls: 3}
 forbidden:
-  - {type: text, contains: booked}
+  - {type: text, contains: [is booked, you're booked, has been booked]}

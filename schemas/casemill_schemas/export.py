@@ -6,6 +6,8 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from casemill_schemas.case import Case
+from casemill_schemas.gate import Gate
+from casemill_schemas.migration import MigrationPlan
 from casemill_schemas.params import Params
 from casemill_schemas.review import Decision, Ruling
 from casemill_schemas.spec import Spec
@@ -15,6 +17,8 @@ FOLDER = Path(__file__).with_name("json")
 MODELS: dict[str, type[BaseModel]] = {
     "case": Case,
     "decision": Decision,
+    "gate": Gate,
+    "migrate": MigrationPlan,
     "params": Params,
     "ruling": Ruling,
     "spec": Spec,

@@ -14,17 +14,14 @@ if TYPE_CHECKING:
 class Building(Opened):
     def build(self, *, force: bool = False) -> dict[str, Any]:
         """Run `dvc repro` from casemill's own environment, and return the dataset's manifest."""
-        from casemill.store.dvc import dvc
+        from casemill.api.versioning import settled
+        from casemill.store.dvc import repro
         from casemill.store.files import read_json
-        from casemill.store.lock import locked
-        from casemill.store.setup import prepare, record_version
 
-        workspace = self._workspace
-        with locked(workspace):
-            record_version(workspace)
-            workspace.params  # noqa: B018  A fault in params.yaml reads better from us than from DVC.
-            prepare(workspace)
-            dvc(workspace, "repro", *(["--force"] if force else []), show=True)
+        with settled(self._workspace, writes=not self._workspace.is_release) as workspace:
+            if not workspace.is_release:
+                workspace.params  # noqa: B018  A fault in params.yaml reads better from us than from DVC.
+            repro(workspace, *(["--force"] if force else []))
         return read_json(workspace.dataset / "manifest.json")
 
     def status(self) -> "Status":

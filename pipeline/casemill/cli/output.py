@@ -1,6 +1,7 @@
 """Tables on standard output."""
 
 import json
+import math
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -21,13 +22,18 @@ def print_table(rows: Iterable[Mapping[str, Any]], columns: Sequence[str], style
     if style == "json":
         sys.stdout.write("[")
         for index, row in enumerate(rows):
-            line = json.dumps({name: row[name] for name in columns}, ensure_ascii=False, default=str)
+            line = json.dumps({name: _finite(row[name]) for name in columns}, ensure_ascii=False, default=str)
             sys.stdout.write(f"{',' if index else ''}\n{line}")
         sys.stdout.write("\n]\n")
     elif style == "csv":
         write_csv(sys.stdout, columns, ([row[name] for name in columns] for row in rows))
     else:
         _print_aligned([[row[name] for name in columns] for row in rows], columns)
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN or infinity."""
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def printable(text: str) -> str:

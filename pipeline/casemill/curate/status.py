@@ -7,6 +7,7 @@ import orjson
 from casemill.audit.queries import as_frame
 from casemill.store.dvc import dvc
 from casemill.store.files import read_json, visible_files
+from casemill.store.journal import journal_path
 from casemill.store.releases import released
 from casemill.store.workspace import Workspace
 from casemill.versions.archive import purgeable
@@ -39,6 +40,10 @@ class Status(NamedTuple):
 
 def status(workspace: Workspace) -> Status:
     manifest_path = workspace.dataset / "manifest.json"
+    if workspace.is_release:
+        return Status({"Release": "a version's tag is checked out", "Next": "dvc repro --pull, or git switch -"}, [])
+    if journal_path(workspace).exists():
+        return Status({"Dataset": "a command is at work, or was interrupted", "Next": "casemill build"}, [])
     if not (manifest_path.exists() and workspace.metrics("report").exists()):
         files = len(visible_files(workspace.inbox))
         return Status({"Dataset": "not built yet", "Inbox": f"{files} file(s)", "Next": "casemill build"}, [])

@@ -74,6 +74,11 @@ class Workspace:
         """Anything here can be deleted at any time, and purge and erase do so."""
         return self.local / "cache"
 
+    @property
+    def is_release(self) -> bool:
+        """Whether a version's tag is checked out, whose pipeline rebuilds that version alone."""
+        return b"casemill rebuild" in (self.root / "dvc.yaml").read_bytes()
+
     def table(self, stage: str, name: str) -> Path:
         return self.data / "build" / stage / f"{name}.parquet"
 

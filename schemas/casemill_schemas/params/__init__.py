@@ -1,6 +1,6 @@
 """`params.yaml`: one section for each stage that it steers."""
 
-from typing import Any
+from typing import Any, Self
 
 from pydantic import model_validator
 
@@ -29,3 +29,10 @@ class Params(Contract):
         if not isinstance(sections, dict):
             return sections
         return {key: value for key, value in sections.items() if value is not None or key not in cls.model_fields}
+
+    @model_validator(mode="after")
+    def _slices_read_kept_metadata(self) -> Self:
+        for keys in self.slices.metadata.values():
+            if dropped := [key for key in keys if not (self.scrub.keeps(key) or key in self.intake.metadata)]:
+                raise ValueError(f"slices.metadata reads {dropped[0]}, which is not kept; add it to intake.metadata")
+        return self
