@@ -24,7 +24,7 @@ def assistant(text):
     return {"role": "assistant", "content": text}
 
 
-def call(name, **arguments):
+def call(name, /, **arguments):
     function = {"name": name, "arguments": json.dumps(arguments, ensure_ascii=False)}
     return {
         "role": "assistant",

@@ -4,7 +4,9 @@ import jsonschema
 import pytest
 from tests.scrub.scrubbing import annotation, arguments_of, call, incident, records, result, scrub, scrub_rows, user
 
+from casemill.dataset.tag.slices import METADATA_KEYS
 from casemill.scrub.ids import file_spellings, id_spellings
+from casemill_schemas.params.scrub import ScrubParams
 
 pytestmark = pytest.mark.usefixtures("without_tagger")
 
@@ -38,10 +40,15 @@ def test_every_field_is_scrubbed_but_the_reviewer():
 
 
 def test_metadata_is_kept_by_allow_list():
-    raw = incident(user("hi"), metadata={"device": "ios", "userGroup": "vip", "geo": "48.1,11.5", "plan": "pro"})
+    kept = {"device": "ios", "userGroup": "vip", "model": "claude-sonnet-4-5"}
+    raw = incident(user("hi"), metadata=kept | {"geo": "48.1,11.5", "client": {"os": "mac", "serial": "C02"}})
 
-    assert scrub(raw)[0]["metadata"] == {"device": "ios", "userGroup": "vip"}
-    assert scrub(raw, metadata=["plan"])[0]["metadata"] == {"device": "ios", "userGroup": "vip", "plan": "pro"}
+    assert scrub(raw)[0]["metadata"] == kept
+    assert scrub(raw, metadata=["client.os"])[0]["metadata"] == kept | {"client": {"os": "mac"}}
+
+
+def test_the_metadata_that_slices_read_is_kept_by_default():
+    assert [key for keys in METADATA_KEYS.values() for key in keys if not ScrubParams().keeps(key)] == []
 
 
 def test_dropped_metadata_still_tells_who_it_is():
@@ -69,7 +76,7 @@ def test_a_harmless_id_stays(name):
     assert scrub(incident(user("hi"), incident_id=name))[0]["incident_id"] == name
 
 
-@pytest.mark.parametrize("name", ["jo@corp.io", "call-13912345678", "mia_li_3668", "JohnSmith-refund", "zhang.wei88"])
+@pytest.mark.parametrize("name", ["jo@corp.io", "ticket-13912345678", "mia_li_3668", "JohnSmith-refund", "zhang.wei88"])
 def test_an_id_or_file_name_that_identifies_someone_becomes_a_hash(name):
     (scrubbed,) = scrub(incident(user("hi"), incident_id=name, file=f"may/{name}.json"))
     (alone,) = scrub(None, annotation(incident_id=name))

@@ -62,6 +62,18 @@ def test_what_only_stands_near_a_personal_key_is_kept(value):
     assert found(json.dumps(value)) == []
 
 
+@pytest.mark.parametrize(
+    ("key", "value", "kind"),
+    [
+        ("Set-Cookie", "sid=abc123def456; Path=/", "SECRET"),
+        ("city", "13912345678", "PHONE"),
+        ("phone_2", "2223333", "PHONE"),
+    ],
+)
+def test_a_key_is_weighed_against_its_value(key, value, kind):
+    assert found(json.dumps({key: value})) == [(value, kind)]
+
+
 def test_a_number_stays_a_number():
     raw = {"phone": 13912345678, "pin": 4821, "dob": 19900405, "mobile": 4152223333.0, "total": 4821}
 

@@ -8,7 +8,7 @@ from casemill.scrub.forging import Number, numbers_in
 from casemill.scrub.ids import Namer, names_in
 from casemill.scrub.numbering import Numbering
 from casemill.scrub.reading import Reader
-from casemill.scrub.records import Record, split_metadata, texts_of, without_text
+from casemill.scrub.records import Record, texts_of, with_kept_metadata, without_text
 from casemill.scrub.rewriting import Draft, Rewrite
 from casemill.scrub.schemas import still_valid
 from casemill.scrub.surrogates import surrogates_in
@@ -27,8 +27,7 @@ class BundleWork:
         self._original = next(
             (each for each in archive if each.kind == "incident" and "differs" not in each.notes), None
         )
-        self._incident: Record | None
-        self._incident, dropped = split_metadata(incident, params.metadata) if incident else (None, {})
+        self._incident = with_kept_metadata(incident, params) if incident else None
         self.raw = [*([self._incident] if self._incident else []), *sorted(annotations, key=_content)]
         self._refused = any(each.get("consent") is False for each in (*self.raw, *(each.record for each in archive)))
 
@@ -37,9 +36,8 @@ class BundleWork:
         self._new = [each for each in self.raw if each is not self._incident and not self._is_archived(each)]
         needs_text = not self._refused and (self._new or (self._incident and not self._original))
         # Metadata that is not kept still tells whom the conversation is about.
-        self.rewrite = (
-            Rewrite([*self.raw, {"metadata": dropped}], self._numbering()) if needs_text else Rewrite([], Numbering())
-        )
+        witness = {"metadata": incident.get("metadata") if incident else None}
+        self.rewrite = Rewrite([*self.raw, witness], self._numbering()) if needs_text else Rewrite([], Numbering())
 
     @property
     def is_done(self) -> bool:

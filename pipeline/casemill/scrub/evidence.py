@@ -11,12 +11,15 @@ from casemill.scrub.spelling import HAN, HAS_HAN, LETTER, fold
 from casemill.scrub.values import BLOB
 from casemill.scrub.words import STREET_WORDS, is_name, is_ordinary, is_word
 
+# Weaker meanings than a type of identifier.
 PUBLIC = "PUBLIC"
-"""A city, a product or an order number: what a case needs, and a detector may take for a name or a phone."""
+"""An order number or a price: what a case needs, and a detector may take for a phone."""
+PUBLIC_NAME = "PUBLIC_NAME"
+"""A city or a product, which a detector may take for a person."""
 MAYBE_PERSON = "MAYBE_PERSON"
+MAYBE_SECRET = "MAYBE_SECRET"
 USER_ID = "USER_ID"
 
-_LONGEST_PUBLIC = 80
 _PEOPLE = (
     "(?:user|customer|client|passenger|travell?er|guest|patient|person|people|contact|member|employee|student|owner"
     "|(?:card|account)?_?holder|recipient|receiver|sender|payee|payer|beneficiary|buyer|author|requester|assignee"
@@ -56,14 +59,16 @@ _MEANINGS = {
     ),
     types.HANDLE: "user_?name|screen_?name|login|wechat(?:_?id)?|weixin|qq|telegram|twitter|skype|微信号?|用户名",
     BLOB: "encrypted_content|thought_signature|b64_json",
+    MAYBE_SECRET: "^token|authorization|cookies?|credentials?",
     USER_ID: f"{_PEOPLE}_?id",
     MAYBE_PERSON: f"{_PEOPLE}|(?:created|updated|signed)_by|联系人|收件人|收货人|乘客|客户|乘机人|持卡人",
-    PUBLIC: (
-        f"(?:{_THINGS}|{_PAPERS})_?(?:id|number|no|code)s?|{_THINGS}_?names?|sku|city|state|province|country"
-        "|zip(?:_?code)?|post(?:al)?_?code|price|amount|total|currency|brand|colou?r|timestamp|订单号|城市"
+    PUBLIC: f"(?:{_THINGS}|{_PAPERS})_?(?:id|number|no|code)s?|sku|price|amount|total|timestamp|订单号",
+    PUBLIC_NAME: (
+        f"{_THINGS}_?names?|city|state|province|country|zip(?:_?code)?|post(?:al)?_?code"
+        "|currency|brand|colou?r|model|城市"
     ),
 }
-PERSONAL = frozenset(_MEANINGS) - {PUBLIC}
+PERSONAL = frozenset(_MEANINGS) - {PUBLIC, PUBLIC_NAME}
 _QUALIFIER = re.compile(r"(?<=.)(?:_?\d|_(?:primary|secondary|alt|en|zh|cn|e164))$")
 _KEYS = {meaning: re.compile(f"(?:^|_|(?=[{HAN}]))(?:{keys})$") for meaning, keys in _MEANINGS.items()}
 # These keys pass on what their parent means, as in a JSON Schema's `enum` or in {"phone": {"number": …}}.
@@ -85,10 +90,9 @@ _COMPLAINT = re.compile(
 )
 
 
+@lru_cache(maxsize=10_000)
 def fits(meaning: str, value: str) -> bool:
     """Whether the value can be what its key says, unlike in {"phone": "required"} or {"address": "home"}."""
-    if meaning == PUBLIC:
-        return len(value) <= _LONGEST_PUBLIC
     folded = fold(value)
     return not _PLACEHOLDER.fullmatch(folded) and _FITS[meaning](value, folded)
 
@@ -126,7 +130,7 @@ def meaning_of_name(parent: str, siblings: Sequence[str]) -> str | None:
     if meaning_of(parent, "") == MAYBE_PERSON:
         return types.PERSON
     if _THING.search(_words(parent[-60:])):
-        return PUBLIC
+        return PUBLIC_NAME
     return MAYBE_PERSON if any(meaning_of(key, "") in _OF_PEOPLE_ONLY for key in siblings[:30]) else None
 
 
@@ -168,6 +172,9 @@ _FITS: dict[str, Callable[[str, str], bool]] = {
         re.fullmatch(r"@?\w[\w.-]{2,40}", value) is not None and not is_ordinary(folded)
     ),
     BLOB: _like(r"\S{16,}"),
+    PUBLIC: _like(".{1,80}"),
+    PUBLIC_NAME: _like(r"(?!.*\d{10}).{1,80}"),
+    MAYBE_SECRET: _like(r"(?=.*\d)(?=.*[a-z]).*\S{12}.*"),
     USER_ID: _is_named_id,
     MAYBE_PERSON: lambda value, _: is_unusual_name(value) and not value.islower(),
 }

@@ -7,12 +7,12 @@ from itertools import pairwise
 from pathlib import Path
 
 from casemill.scrub.detect.lexicon import is_given_name, is_surname
-from casemill.scrub.detect.spans import SURE
 from casemill.scrub.locate import Finder, detecting_reader
 from casemill.scrub.reading import Reader, Text
 from casemill.scrub.records import NAMING_KEYS, Record
 from casemill.scrub.spelling import LETTER, fold
-from casemill.scrub.words import is_name, is_word
+from casemill.scrub.weighing import TERSE
+from casemill.scrub.words import is_word
 from casemill.store.files import visible_files
 from casemill_schemas.params.scrub import ScrubParams
 
@@ -20,6 +20,7 @@ _RANDOM = re.compile(
     r"anon-[0-9a-f]{16}|(?<![0-9a-z])(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\d*[a-f])(?![0-9]{17}x)[0-9a-f]{12,})(?![0-9a-z])",
     re.IGNORECASE,
 )
+_NUMBER = re.compile(r"\+?\d[\d -]{8,}\d")
 _WORD = re.compile(rf"[A-Z]?[a-z]+(?!{LETTER})|[A-Z][a-z]+(?=[A-Z])|{LETTER}+")
 _SUFFIX = re.compile(r"(?:\.(?:jsonl?|ndjson|[ct]sv|xlsx?|txt|parquet|pdf|gz|zip))+$", re.IGNORECASE)
 
@@ -43,7 +44,9 @@ def names_in(record: Record) -> Iterator[str]:
 
 def as_text(name: str) -> Text:
     """What is examined of an id: not its random parts, in which a detector would find numbers by chance."""
-    return Text(_RANDOM.sub("", _SUFFIX.sub("", name)).replace("/", " "))
+    text = _RANDOM.sub("", _SUFFIX.sub("", name)).replace("/", " ")
+    # Numbers once more by themselves, since after `ticket-` a phone passes for a ticket number.
+    return Text(". ".join([text, *_NUMBER.findall(text)]), TERSE)
 
 
 class Namer:
@@ -69,11 +72,8 @@ class Namer:
 
     def _identifies(self, name: str) -> bool:
         (reading,) = self._reader.read([as_text(name)])
-        for value in self._finder.values_in(reading):
-            word = reading.folded[value.start : value.end]
-            if value.score >= SURE or value.series == "chinese_name" or (is_name(word) and not is_word(word)):
-                return True
-        return any(_is_full_name(*pair) for pair in pairwise(map(fold, _WORD.findall(reading.text))))
+        words = map(fold, _WORD.findall(reading.text))
+        return bool(self._finder.values_in(reading)) or any(_is_full_name(*pair) for pair in pairwise(words))
 
 
 def without_file_names(message: str, inbox: Path, params: ScrubParams) -> str:

@@ -65,10 +65,10 @@ class _RejectWork:
     def __init__(self, reject: Record, archive: Sequence[Archived]) -> None:
         self.raw = [reject]
         self.is_done = any(text_links(reject["reason"], each.record["reason"]) is not None for each in archive)
-        self.rewrite = Rewrite([{"reason": reject["reason"]}], Numbering())
+        self.rewrite = Rewrite([reject], Numbering())
 
     def rows(self, reader: Reader) -> list[Row]:
-        reject = Namer(reader, self.rewrite.finder).with_safe_names(self.raw[0] | self.rewrite.drafts[0].result())
+        reject = Namer(reader, self.rewrite.finder).with_safe_names(self.rewrite.drafts[0].result())
         return [to_row("reject", reject, {"replacements": []})]
 
 

@@ -58,6 +58,12 @@ class Finder:
     def values_in(self, reading: Reading) -> list[Value]:
         """Sorted and disjoint."""
         own, carried = self._own(reading), list(self._carrier.find(reading))
+        if reading.public:
+            carried = [
+                value
+                for value in carried
+                if value.score == CERTAIN or squeeze(reading.leaf_at(value.start)[0]) not in reading.public
+            ]
         if not (own or carried):
             return []
         if reading.spared:

@@ -1,7 +1,7 @@
 """The texts of a record, in the order that numbers their values, and what is left of a record without consent."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from itertools import pairwise
 from typing import Any
 
@@ -9,21 +9,17 @@ import orjson
 
 from casemill.scrub.answers import answer_key
 from casemill.scrub.reading import TOOLS, Text
+from casemill.scrub.weighing import TERSE
 from casemill.store.canonical import to_json
+from casemill_schemas.params.scrub import ScrubParams
 
 Record = dict[str, Any]
 Change = Callable[[str, Text], str]
 """Given the coarse name of a field and its text, the text to put there."""
 
-KEPT_METADATA = frozenset(
-    {
-        *("app_version", "channel", "corpus_revision", "device", "env", "environment", "language", "locale", "model"),
-        *("os", "permission", "platform", "prompt_version", "release", "tags", "topic", "user_group", "version"),
-    }
-)
 NAMING_KEYS = ("incident_id", "aliases", "session_id", "ticket_ids", "group", "file")
 """These must read the same in every incident, so they become hashes and not surrogates."""
-_WITHOUT_TEXT = frozenset({*NAMING_KEYS, "format", "time", "signals", "reviewer", "decision", "unlinked"})
+_WITHOUT_TEXT = frozenset({*NAMING_KEYS, "format", "stage", "time", "signals", "reviewer", "decision", "unlinked"})
 _WITHOUT_CONSENT = ("incident_id", "format", "file", "line", "records", "aliases", "time", "reviewer", "decision")
 _MESSAGE_FIELDS = {"system": "system", "user": "user", "assistant": "assistant", "tool": "tool_result"}
 _GENERATED_ID = re.compile(r"(?:call|toolu|tooluse|fc)[_-][\w-]{16,}|[a-z_]{0,8}\d{1,4}")
@@ -42,6 +38,8 @@ def map_texts(record: Mapping[str, Any], change: Change) -> Record:
         if key in ("expected_tools", "forbidden_tools"):
             # Each key of a call apart, so that arguments are read exactly as recorded ones are.
             copy[key] = [_map_call(call, "annotation", change) for call in record[key]]
+        elif key == "reason" and "stage" in record:
+            copy[key] = change("metadata", Text(record[key], TERSE))
         else:
             field = "annotation" if "messages" not in record else key if key in ("error", "feedback") else "metadata"
             copy[key] = _map_value(record[key], field, change)
@@ -59,13 +57,14 @@ def texts_of(record: Mapping[str, Any]) -> list[tuple[str, Text]]:
     return found
 
 
-def split_metadata(incident: Record, more_keys: Collection[str]) -> tuple[Record, Record]:
-    """The incident with only the metadata that is kept, and the metadata that is not."""
-    wanted = KEPT_METADATA.union(map(_plain_key, more_keys))
-    dropped = dict(incident.get("metadata", {}))
-    kept = {key: dropped.pop(key) for key in list(dropped) if _plain_key(key) in wanted}
+def with_kept_metadata(incident: Record, params: ScrubParams) -> Record:
+    def kept(metadata: Record, path: str) -> Record:
+        whole = {key: value for key, value in metadata.items() if params.keeps(path + key)}
+        parts = {key: kept(value, f"{path}{key}.") for key, value in metadata.items() if isinstance(value, dict)}
+        return {key: part for key, part in parts.items() if part} | whole
+
     rest = {key: value for key, value in incident.items() if key != "metadata"}
-    return rest | ({"metadata": kept} if kept else {}), dropped
+    return rest | ({"metadata": metadata} if (metadata := kept(incident.get("metadata", {}), "")) else {})
 
 
 def without_text(record: Record) -> Record:
@@ -73,10 +72,6 @@ def without_text(record: Record) -> Record:
     if "messages" in record:
         return kept | {"messages": [], "tools": [], "consent": False}
     return kept | ({"consent": bool(record["consent"])} if "consent" in record else {})
-
-
-def _plain_key(key: str) -> str:
-    return re.sub(r"[ -]|(?<=[a-z])(?=[A-Z])", "_", key).lower()
 
 
 def _map_message(message: Mapping[str, Any], before: Mapping[str, Any], change: Change) -> Record:

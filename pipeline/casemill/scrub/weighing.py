@@ -8,29 +8,31 @@ from casemill.scrub.detect import spans as types
 from casemill.scrub.detect.spans import CERTAIN, SURE, Span
 from casemill.scrub.spelling import HAS_HAN, fold
 from casemill.scrub.structure import Place
-from casemill.scrub.words import STREET_WORDS, is_name, is_ordinary
+from casemill.scrub.words import STREET_WORDS, is_name, is_ordinary, is_word
 
 KEY = "KEY"
 """The meaning of a leaf that is itself a key."""
+TERSE = "TERSE"
+"""The key, and the meaning, of an id, a file name or casemill's own words, where most guesses are wrong."""
 LABEL = ": "
 """Ends the meaning of a value whose key says nothing here. The detector is shown that key before the value."""
 
-_TYPE_OF = {evidence.MAYBE_PERSON: types.PERSON, evidence.USER_ID: types.HANDLE}
+_TYPE_OF = {evidence.MAYBE_PERSON: types.PERSON, evidence.MAYBE_SECRET: types.SECRET, evidence.USER_ID: types.HANDLE}
 _FIELD_NAME = re.compile("[A-Za-z_]+")
-_WORTH_A_LABEL = re.compile(r"(?=.{6,64}\Z)\D*\d")
+_WORTH_A_LABEL = re.compile(r"(?=.{6,64}\Z)\D*\d|(?![A-Z][a-z]+\Z)[!-~]{8,255}\Z")
 _CODE = re.compile(r"(?=.*\d)[A-Z0-9]+|[A-Z]|[A-Z]{3}|[A-Z]{6}")
 _SHORTEST_CHINESE_ADDRESS = 5
 
 
 def meaning_of(text: str, place: Place) -> str | None:
     key, parent, siblings = place
-    if ANSWER in key:
+    if ANSWER in key or key == TERSE:
         return key
     meaning = (
         evidence.meaning_of_name(parent, siblings) if key in ("name", "Name") else evidence.meaning_of(key, parent)
     )
     if meaning and evidence.fits(meaning, text):
-        return meaning
+        return evidence.PUBLIC if meaning == evidence.PUBLIC_NAME else meaning
     return key[-40:] + LABEL if key and _WORTH_A_LABEL.match(text) else None
 
 
@@ -42,11 +44,20 @@ def is_guess(span: Span) -> bool:
 def weighed(text: str, meaning: str | None, found: list[Span]) -> list[Span]:
     if meaning == evidence.PUBLIC or (meaning == KEY and _FIELD_NAME.fullmatch(text)):
         return [span for span in found if not is_guess(span)]
+    if meaning == TERSE:
+        return [span for span in found if _is_plain_to_see(text, span)]
     if meaning in evidence.PERSONAL:
         end = len(text if meaning == types.SECRET else text.removesuffix(".0"))
         return [Span(0, end, _TYPE_OF.get(meaning, meaning))]
     found = [span for span in found if not (is_guess(span) and (_is_code(text, span) or _is_stray_word(text, span)))]
     return [*found, *evidence.labelled_names(text), *(answered(text, meaning) if meaning and ANSWER in meaning else ())]
+
+
+def _is_plain_to_see(text: str, span: Span) -> bool:
+    if span.type != types.PERSON or not is_guess(span):
+        return span.score >= SURE or not is_guess(span)
+    words = re.findall(r"[^\W_]+", fold(text[span.start : span.end]))
+    return any(HAS_HAN.match(word) or (is_name(word) and not is_word(word)) for word in words)
 
 
 def _is_code(text: str, span: Span) -> bool:

@@ -8,7 +8,22 @@ CHINESE_TITLE = "女士|先生|小姐|太太|夫人|老师|医生|律师|经理|
 # Written with a capital so often that the lexicon does not count them as common.
 _NAMES_THAT_ARE_WORDS = frozenset(
     {
-        *("baker", "bell", "bill", "bishop", "brown", "bush", "carol", "dawn", "don", "drew", "ford", "fox", "frank"),
+        *(
+            "baker",
+            "bell",
+            "bill",
+            "bishop",
+            "brown",
+            "bush",
+            "carol",
+            "claude",
+            "dawn",
+            "don",
+            "drew",
+            "ford",
+            "fox",
+            "frank",
+        ),
         *("grace", "gray", "hall", "hill", "jack", "king", "knight", "lane", "march", "nick", "pat", "penny", "ray"),
         *("rob", "rose", "sun", "ward", "west", "wolf"),
     }

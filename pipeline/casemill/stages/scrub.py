@@ -20,11 +20,15 @@ from casemill_schemas.records import Bundle, Reject
 
 
 def run(workspace: Workspace) -> dict[str, int]:
-    settings = workspace.params.scrub.model_dump_json()
+    params = workspace.params
+    # A column that intake was told to keep is meant to outlast scrubbing.
+    settings = params.scrub.model_copy(
+        update={"metadata": params.scrub.metadata + params.intake.metadata}
+    ).model_dump_json()
     index = ArchiveIndex(archived(workspace, "batch"))
     items = progress(without_erased(_read(workspace), erased_ids(workspace)), "scrub", "records")
     counts = Counter(dict.fromkeys(("incidents", "annotations", "rejects", "replacements"), 0))
-    with open_cache(workspace, "scrub", settings) as cache, open_workers(workspace.params.workers, settings) as workers:
+    with open_cache(workspace, "scrub", settings) as cache, open_workers(params.workers, settings) as workers:
         write_batch(workspace.table("scrub", "batch"), _counted(pending_rows(items, index, cache, workers), counts))
     return dict(counts)
 

@@ -8,6 +8,15 @@ from casemill_schemas.base import Contract, Texts
 
 HASH_PREFIX = "hash:"
 HASHED_ENTRY = re.compile(HASH_PREFIX + r"[1-9]\d*-[0-9a-f]{4}-[0-9a-f]{24}")
+KEPT_METADATA = frozenset(
+    {
+        *("answerability", "answerable", "category", "intent", "priority", "status", "tags", "topic"),
+        *("channel", "device", "device_type", "language", "locale", "os", "platform"),
+        *("permission", "permissions", "plan", "role", "segment", "tier"),
+        *("user_group", "user_role", "user_segment", "user_tier"),
+        *("app_version", "corpus_revision", "env", "environment", "model", "prompt", "prompt_version", "release"),
+    }
+)
 
 
 class ScrubParams(Contract):
@@ -16,11 +25,17 @@ class ScrubParams(Contract):
     deny: Texts = []
     """Values that are always replaced. Give personal ones as hashes."""
     metadata: Texts = []
-    """Metadata keys to keep besides the default ones. Their values are still scrubbed."""
+    """Metadata keys to keep besides the default ones; a dot steps into an object. Their values are still scrubbed."""
     recognizers: list[dict[str, object]] = []
     """More recognizers, in Presidio's YAML form."""
     model: str | None = None
     """A spaCy or transformer model that also looks for names."""
+
+    def keeps(self, metadata_key: str) -> bool:
+        """In any spelling, such as userGroup. Keeping `client` keeps `client.os` as well."""
+        steps = _plain_key(metadata_key).split(".")
+        kept = KEPT_METADATA.union(map(_plain_key, self.metadata))
+        return any(".".join(steps[: last + 1]) in kept for last in range(len(steps)))
 
     @field_validator("allow", "deny")
     @classmethod
@@ -31,6 +46,10 @@ class ScrubParams(Contract):
             if not any(character.isalnum() for character in entry):
                 raise ValueError(f"entry {number} has no letter or digit")
         return entries
+
+
+def _plain_key(key: str) -> str:
+    return re.sub(r"[ -]|(?<=[a-z])(?=[A-Z])", "_", key).lower()
 
 
 class WorkerParams(Contract):
