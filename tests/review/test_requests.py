@@ -1,4 +1,6 @@
 import re
+import socket
+from concurrent.futures import ThreadPoolExecutor
 from html import unescape
 from pathlib import Path
 
@@ -9,7 +11,10 @@ from tests.workspaces import build
 
 import casemill.review
 from casemill.review.language import wordings
+from casemill.review.server import serve
 from casemill.scrub.lists import hash_value
+from casemill.store.errors import CasemillError
+from casemill.store.workspace import Workspace
 
 VIEWS = ["/", "/?status=all", "/incident?id=markup", "/incident?id=disputed", "/case?id=capital", "/held", "/gaps"]
 
@@ -78,6 +83,25 @@ def test_a_second_tab_cannot_overwrite_a_decision_unnoticed(client, desk):
     desk.reject("window", reviewer="ann")
     assert client.post(first["undo"]).status_code == 409
     assert desk.show("window").status == "rejected"
+
+
+def test_of_decisions_that_arrive_together_one_is_saved(client, desk):
+    opened = form(desk, "window")
+
+    def reject(reviewer):
+        tab = client.application.test_client()
+        return tab.post(
+            "/reject?id=window", data=opened | {"reviewer": reviewer}, headers={"Origin": "http://localhost"}
+        )
+
+    with ThreadPoolExecutor(4) as pool:
+        assert sorted(each.status_code for each in pool.map(reject, "abcd")) == [200, 409, 409, 409]
+    assert len(decision_files(desk.root)) == 1
+
+
+def test_a_port_that_is_taken_is_named(desk):
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(CasemillError, match="--port 0"):
+        serve(Workspace(desk.root), taken.getsockname()[1], print)
 
 
 def test_undo_brings_back_the_earlier_file_byte_for_byte(client, desk):

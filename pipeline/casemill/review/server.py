@@ -1,6 +1,7 @@
 """Serves the review page on the loopback address."""
 
 import logging
+import os
 import socket
 from collections.abc import Callable
 
@@ -18,9 +19,10 @@ def serve(workspace: Workspace, port: int, ready: Callable[[str], None]) -> None
     """Runs until interrupted. `ready` is given the page's address."""
     try:
         listener = socket.create_server((LOOPBACK, port))
-    except OSError:
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
         raise CasemillError(
-            f"Port {port} is taken. Choose another with --port, or any free one with --port 0."
+            f"Port {port}: {cause}. Choose another with --port, or any free one with --port 0."
         ) from None
     with listener:
         with opened(workspace, searchable=True):
