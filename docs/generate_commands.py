@@ -11,9 +11,9 @@ INTRODUCTION = """\
 
 This page is generated from `casemill COMMAND --help`. Commands work anywhere inside a workspace.
 
-Progress goes to standard error. Commands that print a table take `--format table|json|csv`; `json` is an array of objects.
-What destroys data asks first, unless given `--yes`. The exit status is 0 when all is well, 1 when a check or gate failed,
-and 2 for bad usage or input. The [Python API](api.md) offers the same.
+Progress goes to standard error. With `--format json`, a table is an array of objects. What destroys data asks
+first, unless given `--yes`. The exit status is 0 when all is well, 1 when a check or gate failed, and 2 for bad
+usage or input. The [Python API](api.md) offers the same.
 """
 
 
