@@ -187,9 +187,7 @@ def _changes(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
 def _warnings(base: RunRecord, candidate: RunRecord, cases: pl.DataFrame) -> list[str]:
     warnings = []
     if len(changed := _changes(base.system, candidate.system)) > 1:
-        warnings.append(
-            f"{len(changed)} parts changed at once ({', '.join(changed)}), so the cause of a difference is unclear."
-        )
+        warnings.append(f"{len(changed)} parts changed at once ({', '.join(changed)}), so the cause is unclear.")
     repeats = [{"repeats": record.selection["repeats"]} for record in (base, candidate)]
     if changed := _changes(base.conditions | repeats[0], candidate.conditions | repeats[1]):
         warnings.append(f"the runs were made under different conditions ({', '.join(changed)}).")

@@ -70,7 +70,7 @@ class Report(NamedTuple):
     def junit(self) -> str:
         problems = [test.problem for test in self.tests]
         counts = {"tests": len(problems), "skipped": problems.count("skipped")}
-        counts |= {f"{problem}s": problems.count(problem) for problem in ("failure", "error")}  # type: ignore[arg-type]
+        counts |= {f"{problem}s": problems.count(problem) for problem in ("failure", "error")}
         root = ElementTree.Element("testsuites")
         suite = ElementTree.SubElement(root, "testsuite", {k: str(v) for k, v in counts.items()}, name=self.title)
         for name, problem, message in self.tests:
