@@ -1,3 +1,4 @@
+import io
 import json
 import shutil
 
@@ -8,7 +9,7 @@ from tests.workspaces import build
 
 import casemill
 from casemill.cli.main import cli
-from casemill.export.scoring import Trial
+from casemill.export import scoring
 from casemill.export.targets import TARGETS
 from casemill.store.errors import CasemillError
 from casemill.store.files import read_json
@@ -101,8 +102,23 @@ def test_a_version_is_exported_as_it_was_released(sample, tmp_path):
     assert exported_ids(tmp_path / "now") - exported_ids(tmp_path / "v1") == {"new"}
 
 
-@pytest.mark.parametrize(("calls", "outcome"), [([("create", {"start": "15:00"})], "pass"), ([], "fail")])
-def test_answers_from_another_harness_change_the_state_and_are_graded(calls, outcome):
-    trial = Trial(DEV["meeting"], {})
-    assert trial.answer("已为你预约", calls) == ['{"id":1}'] * len(calls)
-    assert trial.end(trial.trace()).outcome == outcome
+CALL = {"id": "1", "type": "function", "function": {"name": "create", "arguments": '{"start": "15:00"}'}}
+WORK = [{"role": "assistant", "tool_calls": [CALL]}, {"role": "assistant", "content": "已为你预约"}]
+
+
+@pytest.mark.parametrize(
+    ("output", "passes"),
+    [
+        ("已为你预约", False),
+        ([CALL], False),
+        ({"content": "已为你预约", "tool_calls": [CALL]}, True),
+        (json.dumps(WORK), True),
+        (DEV["meeting"]["messages"] + WORK, True),
+        ([WORK[0], *WORK], False),
+    ],
+)
+def test_a_providers_calls_are_played_against_the_fixtures(monkeypatch, capsys, output, passes):
+    request = json.dumps({"case": DEV["meeting"], "manifest": {}, "output": output})
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(request.encode())))
+    scoring.main()
+    assert json.loads(capsys.readouterr().out)["pass"] is passes

@@ -47,7 +47,7 @@ def _test(bundle: Bundle, case: Json) -> Json:
     for section in delegated:
         for criterion in case[section]:
             # In a task the output may be calls or messages, and an assertion would read their JSON as the reply.
-            native = _assertion(criterion) if criterion["type"] == "judge" or not case["available_tools"] else None
+            native = _assertion(criterion) if criterion["type"] == "judge" or case["kind"] == "text" else None
             if native is None:
                 delegated[section].append(criterion)
                 continue

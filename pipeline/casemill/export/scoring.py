@@ -10,10 +10,10 @@ from casemill.evaluate.scoring import Ending, ending
 from casemill.evaluate.turn import Conversation
 from casemill.grading.grade import Judge, grade
 from casemill.grading.tool_kinds import is_handoff
-from casemill.grading.trace import Trace
+from casemill.grading.trace import Trace, parse_object
 from casemill.grading.world import World
 from casemill.store.canonical import to_json
-from casemill_schemas.case import Case
+from casemill_schemas.case import ROLES, Case
 from casemill_schemas.tools import Tools
 
 
@@ -50,37 +50,29 @@ class Trial:
         return ending(grade(self.case, trace, judge), trace, self._conversation, self._tools)
 
 
-def _messages(output: Any) -> list[dict[str, Any]]:
-    """A promptfoo provider returns text, tool calls, one message, or all the messages of the agent's work."""
-    if isinstance(output, str) and output.lstrip().startswith(("[", "{")):
-        try:
-            listed = orjson.loads(output)
-        except orjson.JSONDecodeError:
-            listed = None
-        return _as_messages(listed) or [{"role": "assistant", "content": output}]
-    return _as_messages(output) or [
-        {"role": "assistant", "content": output if isinstance(output, str) else to_json(output)}
-    ]
-
-
-def _as_messages(output: Any) -> list[dict[str, Any]]:
-    listed = output if isinstance(output, list) else [output]
-    if not all(isinstance(each, dict) for each in listed):
-        return []
-    if listed and all(isinstance(each.get("function"), dict) for each in listed):
-        return [{"role": "assistant", "tool_calls": listed}]
-    messages = [{"role": "assistant"} | each for each in listed if "role" in each or "tool_calls" in each]
-    return messages if len(messages) == len(listed) else []
+def _answers(output: Any, case: Case) -> list[dict[str, Any]]:
+    """A promptfoo provider returns text or, in a task, tool calls, one message, or all the messages of its work."""
+    text = output if isinstance(output, str) else to_json(output)
+    listed = (parse_object(f'{{"output": {text}}}') or {}).get("output")
+    listed = listed if isinstance(listed, list) else [listed]
+    if case.kind == "task" and listed and all(isinstance(each, dict) for each in listed):
+        if all(isinstance(each.get("function"), dict) for each in listed):
+            return [{"role": "assistant", "tool_calls": listed}]
+        if all(each.get("role") in ROLES or "tool_calls" in each for each in listed):
+            answers = [{"role": "assistant"} | each for each in listed if each.get("role", "assistant") == "assistant"]
+            repeats_context = listed[0].get("role") in ("system", "developer", "user")
+            return answers[repeats_context * sum(each["role"] == "assistant" for each in case.messages) :]
+    return [{"role": "assistant", "content": text}]
 
 
 def main() -> None:
     request = orjson.loads(sys.stdin.buffer.read())
     trial = Trial(request["case"], request["manifest"])
     # Results come from the case's own fixtures, so that an agent cannot vouch for its calls.
-    for message in _messages(request["output"]):
-        if message["role"] == "assistant":
-            calls = [(call.name, call.arguments) for call in Trace([message]).calls]
-            trial.answer(str(message.get("content") or ""), calls)
+    for message in _answers(request["output"], trial.case):
+        trial.answer(
+            str(message.get("content") or ""), [(call.name, call.arguments) for call in Trace([message]).calls]
+        )
     end = trial.end(trial.trace())
     reason = f"could not run: {end.reason}" if end.outcome == "could_not_run" else end.reason or "all criteria hold"
     passed = end.outcome == "pass"

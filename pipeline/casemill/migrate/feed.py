@@ -14,8 +14,9 @@ from casemill.migrate.lines import BLOCK_BYTES, Lines, parsed, read_lines
 from casemill.migrate.old_eval import OldEval, Refused
 from casemill.store.canonical import to_json
 
-# Reshaped rows may each gain a judge's prompt, and all rows the few-shot messages.
+# A row grows by its judge's prompt, its few-shot messages and its plan.
 _SHAPED_ROWS = 2_000
+_PLAN_BYTES = 4_000
 _WORK = ("text", "criteria", "refusal", "ungraded", "misfit")
 
 
@@ -42,7 +43,7 @@ def chunks(evals: list[OldEval]) -> Iterator[list[Piece]]:
 
 
 def _added_bytes(old: OldEval) -> int:
-    return len(to_json([old.few_shot, old.tools])) + (len(repr(old.plan)) if old.plan else 0)
+    return len(to_json([old.few_shot, old.tools])) + (_PLAN_BYTES if old.plan else 0)
 
 
 def pieces(old: OldEval) -> Iterator[Piece]:

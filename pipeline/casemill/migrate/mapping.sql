@@ -84,7 +84,7 @@ SELECT
         WHEN len(ideals) = 0 THEN 'impossible'
         WHEN grader IN ('Match', 'Includes') THEN CASE
             WHEN list_contains(ideals, '') THEN 'empty'
-            WHEN NOT regexp_matches(answer, '(?m)^(?:[-+]?[\d.,]*\d|[A-Za-z]{1,2})$') THEN NULL
+            WHEN NOT regexp_matches(answer, '(?m)^(?:[-+]?[\d.,]*\d|[A-Za-z]{1,2}|[[:punct:] ])$') THEN NULL
             WHEN regexp_matches(answer, '(?m)^[-+]?[\d.,]*\d$') THEN 'number'
             ELSE 'short' END
         WHEN grader = 'FuzzyMatch' THEN CASE

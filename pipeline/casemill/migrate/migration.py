@@ -10,8 +10,11 @@ from casemill.migrate.bring import bring
 from casemill.migrate.convert import convert, read_legacy
 from casemill.migrate.draft import draft
 from casemill.migrate.old_eval import Json, OldEval
+from casemill.migrate.outcome import WEAKNESSES
 from casemill.migrate.plan import PLAN_FILE, PLAN_NAME
 from casemill.store.workspace import Workspace
+
+_MOST_LINES = 10
 
 
 @dataclass(frozen=True)
@@ -26,10 +29,17 @@ def migrate(workspace: Workspace, path: Path, known_tools: Callable[[], dict[str
     sources = read_legacy(workspace)
     sources.evals = [old for old in sources.evals if _lies_in(old, brought.folder)]
     evals = dict(convert(workspace, sources, whole=False))["migration"]
-    drafted = draft(workspace.legacy / PLAN_FILE, list(zip(sources.evals, evals.to_dicts(), strict=True)), known_tools)
+    outcomes = evals.to_dicts()
+    drafted = draft(workspace.legacy / PLAN_FILE, list(zip(sources.evals, outcomes, strict=True)), known_tools)
 
-    summary = [f"Left behind: {each}" for each in brought.left_behind[:20]] + _totals(evals)
-    summary += [f"{row['eval']}: {note}" for row in evals.to_dicts() for note in row["notes"] if "incomplete" in note]
+    notes = [f"{row['eval']}: {note}" for row in outcomes for note in row["notes"]]
+    weak = [f"{row['eval']}: {row['weakness']}" for row in outcomes if row["weakness"]]
+    summary = [
+        *_first("Left behind", brought.left_behind),
+        *_first("Note", sorted(notes, key=lambda note: "passing choices" in note), "notes"),
+        *_first("Weak grader", sorted(weak, key=lambda line: WEAKNESSES["empty"] not in line), "weakness"),
+        *_totals(evals),
+    ]
     summary.append(f"The files are in {workspace.relative(brought.folder)}.")
     if brought.earlier_copy:
         summary.append(f"They replace an earlier copy, which is now in {workspace.relative(brought.earlier_copy)}.")
@@ -41,6 +51,12 @@ def migrate(workspace: Workspace, path: Path, known_tools: Callable[[], dict[str
         f"Next: {f'fill in {PLAN_NAME}, and ' if drafted or evals['held'].sum() else ''}run `casemill build`."
     )
     return Migration(evals, summary)
+
+
+def _first(label: str, lines: list[str], column: str | None = None) -> list[str]:
+    where = f"; see the column `{column}` with --format json" if column else ""
+    rest = [f"and {len(lines) - _MOST_LINES} more{where}"] if len(lines) > _MOST_LINES else []
+    return [f"{label}: {line}" for line in lines[:_MOST_LINES] + rest]
 
 
 def _lies_in(old: OldEval, folder: Path) -> bool:
@@ -55,7 +71,7 @@ def _totals(evals: pl.DataFrame) -> list[str]:
         "Rows: {rows:,}, of which {cases:,} cases, {held:,} held and {rejected:,} rejected": True,
         "Criteria: {exact:,} exact, {approximate:,} approximate, {not_carried:,} not carried": total["rows"],
         "Tasks: {task_rows:,} row(s) cannot be judged by their text": total["task_rows"],
-        "Weak graders: {weak_rows:,} row(s); the column `weakness` says why": total["weak_rows"],
+        "Weak graders: {weak_rows:,} row(s)": total["weak_rows"],
         "Calibration: {labels:,} rejected row(s) test a judge, and are kept as labels": total["labels"],
         "Replay: {agreed:,} of {replayed:,} recorded grades are given again": total["replayed"],
     }

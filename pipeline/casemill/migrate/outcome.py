@@ -13,7 +13,7 @@ FIDELITIES = ("exact", "approximate", "not_carried")
 WEAKNESSES = {
     "empty": "an empty ideal passes any reply",
     "number": "a number also accepts a longer one, as 1 accepts 100",
-    "short": "an ideal of one or two letters also accepts other words, as No accepts Not sure",
+    "short": "an ideal of one or two characters also accepts other words, as No accepts Not sure",
     "fragment": "FuzzyMatch passes any fragment of the ideal, such as one letter",
     "any_json": "JsonValidator passes any JSON, such as 42",
     "impossible": "no real answer can pass",
