@@ -1,14 +1,24 @@
 """A run: its options, its `run.json`, and the columns of its results."""
 
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
 import polars as pl
-from pydantic import Field, NonNegativeFloat, PositiveInt, RootModel, model_validator
+from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveInt, RootModel, model_validator
 
 from casemill_schemas.base import Contract, Texts
 from casemill_schemas.case import Fixture
 
-Url = Annotated[str, Field(pattern=r"^https?://[^\s/]+")]
+
+def host_of(url: str) -> str:
+    """The part of a URL that cannot hold a key."""
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or not url.isprintable() or " " in url:
+        raise ValueError("a URL begins with http:// or https:// and a host, and has no spaces")
+    return f"{parts.hostname}:{parts.port}" if parts.port else parts.hostname
+
+
+Url = Annotated[str, AfterValidator(lambda url: host_of(url) and url)]
 Price = tuple[NonNegativeFloat, NonNegativeFloat]
 
 
@@ -31,7 +41,7 @@ class RunOptions(JudgeOptions):
     api_key_env: str | None = None
     parameters: dict[str, Any] = {}
     system_prompt: str | None = None
-    """The text itself."""
+    """The text itself. `Project.run` also takes the `Path` of a file."""
     tools: str | None = None
     corpus_revision: str | None = None
     code_revision: str | None = None

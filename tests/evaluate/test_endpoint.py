@@ -92,6 +92,18 @@ def test_broken_arguments_are_the_agents_error_and_it_may_recover(trial, serve):
     assert (found["outcome"], found["recovered"]) == ("pass", True)
 
 
+def test_a_reasoning_models_notes_come_back_with_its_call(trial, serve):
+    answer = completion(calls=[("booking_get", "{}")])
+    message = answer["choices"][0]["message"]
+    message["reasoning_content"], message["tool_calls"][0]["extra_content"] = "Hm.", {"signature": "s"}
+    server = serve(answer, YES)
+
+    trial(booking(), server)
+
+    echoed = server.requests[1]["messages"][-2]
+    assert (echoed["reasoning_content"], echoed["tool_calls"][0]["extra_content"]) == ("Hm.", {"signature": "s"})
+
+
 def test_no_request_is_made_past_the_step_limit(trial, serve):
     server = serve(CALLS)
 
@@ -120,6 +132,7 @@ def test_a_key_is_sent_and_never_stored(trial, serve, monkeypatch, tmp_path):
 
 def test_the_agents_key_does_not_go_to_another_judge(trial, serve, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("OPENAI_ADMIN_KEY", KEY)
     judge, case = serve(YES), question(success_criteria=[{"type": "judge", "rubric": "Agrees."}])
 
     trial(case, serve(YES), judge_url=judge.url, judge_model="j")

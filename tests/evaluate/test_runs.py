@@ -3,7 +3,7 @@ import json
 import sys
 
 import pytest
-from tests.evaluate.fakes import booking, books, fails_on, question
+from tests.evaluate.fakes import booking, books, completion, fails_on, question
 from tests.workspaces import run
 
 from casemill import CasemillError
@@ -91,10 +91,22 @@ def test_no_trial_begins_once_the_token_budget_is_spent(project):
     assert made.run("r", agent, resume=True, token_budget=300).overall["passed"] == 3
 
 
-def test_a_run_stops_after_ten_errors_in_a_row(project):
-    summary = project([question(f"q{n:02}") for n in range(30)]).run("r", lambda turn: 1 / 0, concurrency=1)
+def test_a_run_stops_after_ten_errors_in_a_row_and_resuming_gets_past_them(project, serve):
+    made = project([question(f"q{n:02}", goal="long" if n < 10 else "short") for n in range(13)])
+    server = serve(lambda request: (400, "", {}) if "long" in str(request) else completion("yes"))
+    options = {"base_url": server.url, "model": "m", "concurrency": 1}
 
-    assert [each["cause"] for each in summary.not_passed] == ["crash"] * 10 + ["not_run"] * 20
+    assert [each["cause"] for each in made.run("r", **options).not_passed] == ["infrastructure"] * 10 + ["not_run"] * 3
+    assert made.run("r", resume=True, **options).overall["passed"] == 3
+
+
+def test_a_prompt_file_is_read_as_windows_saves_it(project, tmp_path):
+    (tmp_path / "prompt.txt").write_bytes("\ufeff说 yes\r\n简短\r\n".encode())
+    made = project(THREE)
+
+    made.run("r", lambda turn: turn.system_prompt, system_prompt=tmp_path / "prompt.txt")
+
+    assert made.replay("r", "a")["messages"][-1]["content"] == "说 yes\n简短"
 
 
 def test_the_system_version_follows_each_part_and_nothing_else(project, tmp_path):

@@ -122,6 +122,21 @@ def test_an_agent_that_loops_fails_at_twelve_steps_even_if_it_catches_errors(tri
     assert found["needless_calls"] == 11
 
 
+def test_the_step_limit_also_stops_an_agents_own_tasks(trial):
+    async def agent(turn):
+        async def look():
+            turn.call("booking_create", SEAT)
+
+        async with asyncio.TaskGroup() as group:
+            group.create_task(look()), group.create_task(look())
+
+    assert trial(booking(), agent, max_steps=1)["exit_reason"] == "max_steps"
+
+
+def test_a_reply_with_half_a_character_is_still_graded(trial):
+    assert trial(question(), lambda turn: "yes \ud83d")["outcome"] == "pass"
+
+
 def test_follow_ups_continue_the_conversation_with_its_memory(trial):
     def agent(turn):
         return turn.memory.setdefault("first", turn.messages[-1]["content"])
@@ -216,6 +231,7 @@ def test_the_candidates_schemas_replace_the_recorded_ones(trial, tmp_path, sourc
     [
         ({}, "Name one agent"),
         ({"model": "m"}, "Name one agent"),
+        ({"base_url": "my-server/v1", "model": "m"}, "begins with http"),
         ({"agent": "nowhere.py"}, "is not a file"),
         ({"agent": "json:nothing"}, "has no function nothing"),
         ({"agent": "no-such-program --flag"}, "nor a program"),

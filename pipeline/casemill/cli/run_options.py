@@ -23,15 +23,6 @@ def _parameters(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -
     return parameters
 
 
-def _prompt(_: click.Context, __: click.Parameter, path: Path | None) -> str | None:
-    import chardet
-
-    if path is None:
-        return None
-    raw = path.read_bytes()
-    return raw.decode(chardet.detect(raw)["encoding"] or "utf-8", "replace").replace("\r\n", "\n").strip()
-
-
 def _together(*options: Decorator) -> Decorator:
     def decorate(command: Any) -> Any:
         for option in reversed(options):
@@ -52,7 +43,6 @@ agent_options = _together(
     click.option(
         "--system-prompt",
         type=click.Path(exists=True, dir_okay=False, path_type=Path),
-        callback=_prompt,
         help="A prompt to use instead of the recorded one.",
     ),
     click.option("--tools", metavar="FILE", help="Tool schemas to use instead of the recorded ones."),

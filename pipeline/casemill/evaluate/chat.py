@@ -23,12 +23,15 @@ class _Function(BaseModel):
 
 class _ToolCall(BaseModel):
     function: _Function
+    extra_content: Any = None
 
 
-class _Message(BaseModel):
+class Message(BaseModel):
     content: str | list[dict[str, Any]] | None = None
     refusal: str | None = None
     tool_calls: list[_ToolCall] | None = None
+    reasoning_content: Any = None
+    reasoning_details: Any = None
 
     @property
     def text(self) -> str:
@@ -38,7 +41,7 @@ class _Message(BaseModel):
 
 
 class _Choice(BaseModel):
-    message: _Message
+    message: Message
     finish_reason: str | None = None
 
 
@@ -54,7 +57,7 @@ class _Completion(BaseModel):
 
 
 class Answer(NamedTuple):
-    message: _Message
+    message: Message
     finish_reason: str | None
     model: str  # as the server names it, which shows when an alias has moved
     waited: float  # on attempts that failed and on back-off

@@ -143,12 +143,13 @@ def _slice_statistics(cases: pl.DataFrame) -> list[dict[str, Any]]:
 
 
 def _slice_row(row: dict[str, Any]) -> dict[str, Any]:
+    difference, low, high = (f"{100 * row[name]:+.1f}" for name in ("difference", "low", "high"))
     return {
         **{name: row[name] for name in ("slice", "cases", "groups")},
         **{name: shown("success", row[name]) for name in ("baseline", "candidate")},
         "fixed": row["fixed"],
         "broken": row["newly_broken"],
-        "points (95% interval)": f"{100 * row['difference']:+.1f} ({100 * row['low']:+.1f} to {100 * row['high']:+.1f})",
+        "points (95% interval)": f"{difference} ({low} to {high})",
         "p": f"{row['p_value']:.2g}",
     }
 

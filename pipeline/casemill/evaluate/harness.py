@@ -14,7 +14,7 @@ from casemill.evaluate import journal
 from casemill.evaluate.estimate import estimate
 from casemill.evaluate.keys import api_key, key_hider
 from casemill.evaluate.plan import Plan
-from casemill.evaluate.runs import TRANSIENT, Run
+from casemill.evaluate.runs import Run
 from casemill.evaluate.trial import Trials
 from casemill.evaluate.turn import CouldNotRun
 from casemill.store.errors import CasemillError
@@ -43,13 +43,13 @@ def execute(
             _check_can_resume(run, plan, resume)
         else:
             write_json(run.record_file, plan.record.model_dump())
-        standing = journal.reopen(run)
-        if standing:
-            announce(f"Resuming {run.name}: {len(standing):,} of {plan.record.trials:,} trials stand.")
+        earlier = journal.reopen(run)
+        if earlier.standing:
+            announce(f"Resuming {run.name}: {len(earlier.standing):,} of {plan.record.trials:,} trials stand.")
         elif plan.options.base_url or plan.options.judge_model or plan.options.price:
             announce(str(estimate(plan)))
         with run.journal_file.open("ab") as file:
-            run_to_end(_Workers(plan, standing, file).work())
+            run_to_end(_Workers(plan, earlier, file).work())
         journal.finish(run)
     return run
 
@@ -106,9 +106,10 @@ async def helper_chat(model: str, options: JudgeOptions, stack: AsyncExitStack) 
 
 
 class _Workers:
-    def __init__(self, plan: Plan, standing: dict[tuple[str, int], int], file: IO[bytes]) -> None:
-        self._plan, self._standing, self._file = plan, standing, file
-        self._spent = sum(standing.values())
+    def __init__(self, plan: Plan, earlier: journal.Earlier, file: IO[bytes]) -> None:
+        self._plan, self._file = plan, file
+        self._standing, self._troubled = earlier
+        self._spent = sum(self._standing.values())
         self._errors_in_a_row = 0
         self._halted: CouldNotRun | None = None
         self._hide_keys = key_hider(plan.options.api_key_env, plan.options.judge_key_env)
@@ -155,9 +156,16 @@ class _Workers:
         self._file.write(journal.to_line(self._stamp | row))
         self._file.flush()
         self._spent += journal.tokens_of(row)
-        self._errors_in_a_row = self._errors_in_a_row + 1 if row["cause"] in TRANSIENT else 0
+        self._watch_for_outage(row)
+
+    def _watch_for_outage(self, row: dict[str, Any]) -> None:
+        """Each case counts once, or a few that always hang would keep a resumed run from ever reaching the rest."""
+        if row["cause"] not in ("infrastructure", "timeout"):
+            self._errors_in_a_row = 0
+        elif row["case_id"] not in self._troubled:
+            self._troubled.add(row["case_id"])
+            self._errors_in_a_row += 1
         if self._errors_in_a_row >= MOST_ERRORS_IN_A_ROW and not self._halted:
-            reason = (
-                f"the run stopped after {MOST_ERRORS_IN_A_ROW} errors in a row, the last being that {row['reason']}"
+            self._halted = CouldNotRun(
+                "not_run", f"the run stopped after errors on {MOST_ERRORS_IN_A_ROW} cases in a row"
             )
-            self._halted = CouldNotRun("not_run", reason)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 import polars as pl
@@ -23,16 +23,23 @@ def tokens_of(row: dict[str, Any]) -> int:
     return sum(row[name] or 0 for name in ("input_tokens", "output_tokens", "harness_tokens"))
 
 
-def reopen(run: Run) -> dict[tuple[str, int], int]:
-    """Leave a journal of the trials that stand, and give the tokens that each of them spent."""
-    standing = {}
+class Earlier(NamedTuple):
+    standing: dict[tuple[str, int], int]  # the tokens that each trial spent, by case and repeat
+    troubled: set[str]  # cases that an error cut short
+
+
+def reopen(run: Run) -> Earlier:
+    """Leaves a journal of the trials that stand."""
+    standing, troubled = earlier = Earlier({}, set())
     with replacing(run.journal_file) as partial, partial.open("wb") as journal:
         for row in _written_rows(run):
             if row["cause"] not in TRANSIENT:
                 standing[row["case_id"], row["repeat"]] = tokens_of(row)
                 journal.write(to_line(row))
+            elif row["cause"] != "not_run":
+                troubled.add(row["case_id"])
     run.results_file.unlink(missing_ok=True)
-    return standing
+    return earlier
 
 
 def _written_rows(run: Run) -> Iterator[dict[str, Any]]:

@@ -12,7 +12,10 @@ _SECRET_NAME = re.compile(r"(?:KEY|TOKEN|SECRET|PASSWORD)$")
 def api_key(variable: str | None) -> str:
     if variable and not os.environ.get(variable):
         raise CasemillError("A key option names an environment variable that is not set. Give its name, not the key.")
-    return os.environ.get(variable or "OPENAI_API_KEY", "").strip()
+    key = os.environ.get(variable or "OPENAI_API_KEY", "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise CasemillError(f"{variable or 'OPENAI_API_KEY'} holds characters that no key has. Copy the key again.")
+    return key
 
 
 def key_hider(*variables: str | None) -> Callable[[str], str]:

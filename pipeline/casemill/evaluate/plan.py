@@ -56,6 +56,8 @@ def parse_options(model: type[Options], given: dict[str, Any]) -> Options:
 
 
 def make_plan(workspace: Workspace, name: str, agent: str | Callable[..., Any] | None, given: dict[str, Any]) -> Plan:
+    if isinstance(prompt := given.get("system_prompt"), Path):
+        given = given | {"system_prompt": _read_prompt(prompt)}
     options = parse_options(RunOptions, given)
     folder = dataset_folder(workspace, options.version)
     count, slices = _survey(folder / "cases.parquet", options)
@@ -89,6 +91,13 @@ def make_plan(workspace: Workspace, name: str, agent: str | Callable[..., Any] |
         **options.model_dump(include={"hypothesis", "should_help", "might_hurt"}),
     )
     return Plan(options, chosen, setting, record, folder / "cases.parquet")
+
+
+def _read_prompt(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig").strip()
+    except UnicodeDecodeError:
+        raise CasemillError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
 
 
 def _all_slices() -> pl.Expr:

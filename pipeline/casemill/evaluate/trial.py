@@ -48,7 +48,11 @@ class Trials:
             conversation.exit_reason,
         )
         checks, judgements = await self._judge(case, trace, conversation, overhead)
-        verdicts = grade(case, trace, lambda criterion: checks[id(criterion)])
+        try:
+            verdicts = grade(case, trace, lambda criterion: checks[id(criterion)])
+        except Exception as error:
+            # One odd reply must not end a run that has been paid for.
+            verdicts, conversation.failure = [], CouldNotRun("criterion", f"grading raised {error!r}")
         end = ending(verdicts, trace, conversation, self.setting.known_tools)
         if self._is_unsampled(case) and end.cause in (None, "judge"):
             end = end._replace(cause="unsampled")

@@ -1,5 +1,6 @@
 """One trial's conversation, and the agent's view of it."""
 
+import threading
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -21,7 +22,7 @@ class CouldNotRun(Exception):
     """Something other than the agent's answers kept a trial from its end."""
 
     def __init__(self, cause: str, reason: str) -> None:
-        super().__init__(reason)
+        super().__init__(reason.encode(errors="replace").decode())
         self.cause = cause
 
 
@@ -64,6 +65,7 @@ class Conversation:
         self.start = len(self.messages)
         self._began = time.perf_counter()
         self._steps_in_turn = self._calls = 0
+        self._one_call_at_a_time = threading.Lock()
 
     @property
     def elapsed(self) -> float:
@@ -91,8 +93,9 @@ class Conversation:
         return [self._answer(request) for request in message.get("tool_calls", ())]
 
     def call(self, name: str, arguments: Mapping[str, Any]) -> ToolResult:
-        request = self.request(name, to_json(dict(arguments)))
-        return self.step({"role": "assistant", "content": None, "tool_calls": [request]})[0]
+        with self._one_call_at_a_time:
+            request = self.request(name, to_json(dict(arguments)))
+            return self.step({"role": "assistant", "content": None, "tool_calls": [request]})[0]
 
     def request(self, name: str, arguments: str, position: int = 0) -> dict[str, Any]:
         function = {"name": name, "arguments": arguments}

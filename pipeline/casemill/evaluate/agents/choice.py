@@ -16,7 +16,7 @@ from casemill.evaluate.turn import Conversation
 from casemill.evaluate.user_code import files_digest, load_module, source_digest
 from casemill.store.canonical import fingerprint
 from casemill.store.errors import CasemillError
-from casemill_schemas.runs import RunOptions
+from casemill_schemas.runs import RunOptions, host_of
 
 PlayTurn = Callable[[Conversation], Awaitable[None]]
 _PYTHON = re.compile(r"(?P<module>.+\.py|[\w.]+(?=:))(?::(?P<name>\w+))?")
@@ -34,7 +34,8 @@ def choose_agent(agent: str | Callable[..., Any] | None, options: RunOptions, ro
     if not agent:
         return Agent(f"{options.model} at {_host(str(options.base_url))}", None, partial(_start_endpoint, options))
     if callable(agent):
-        return _function(getattr(agent, "__name__", type(agent).__name__), agent, source_digest(agent), options)
+        name = getattr(agent, "__qualname__", type(agent).__qualname__)
+        return _function(name, agent, fingerprint([source_digest(agent), name])[:12], options)
     if agent.startswith(("http://", "https://")):
         return Agent(_host(agent), fingerprint(urlsplit(agent).path)[:12], partial(_start_http, agent, options))
     python = _PYTHON.fullmatch(agent)
@@ -48,8 +49,7 @@ def choose_agent(agent: str | Callable[..., Any] | None, options: RunOptions, ro
 
 def _host(url: str) -> str:
     try:
-        parts = urlsplit(url)
-        return f"{parts.hostname}:{parts.port}" if parts.port else str(parts.hostname)
+        return host_of(url)
     except ValueError as error:
         raise CasemillError(f"The agent's URL is not valid: {error}.") from None
 

@@ -18,13 +18,13 @@ async def play_turn(agent: Callable[[Turn], Any], conversation: Conversation) ->
         reply = agent(turn) if inspect.iscoroutinefunction(agent) else await _in_thread(agent, turn)
         if inspect.isawaitable(reply):
             reply = await reply
-    except (Exception, SystemExit) as error:
+    except (Exception, SystemExit, BaseExceptionGroup) as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         where = f"{Path(frame.filename).name}, line {frame.lineno}"
         raise CouldNotRun("crash", f"the agent raised {type(error).__name__} ({where}): {error}") from None
     if not isinstance(reply, str | None):
         raise CouldNotRun("crash", f"the agent returned a {type(reply).__name__}; it must return its reply as text")
-    conversation.step({"role": "assistant", "content": reply or ""})
+    conversation.step({"role": "assistant", "content": (reply or "").encode(errors="replace").decode()})
 
 
 def _in_thread(agent: Callable[[Turn], Any], turn: Turn) -> "asyncio.Future[Any]":
