@@ -14,32 +14,35 @@ _NAMES = {
     "ticket_id": "issue_key, 问题关键字, 事务关键字, ticket, ticket_number, incident_number, 工单号, 工单编号, 工单id",
     "id": "record_id, external_id, uuid, 编号, 记录id",
     "session_id": "conversation_id, thread_id, chat_id, 会话id, 会话编号, 对话id",
-    "messages": "conversation, conversations, dialogue, dialog, chat, transcript, turns, traj, trajectory, 对话, 对话记录, 消息",
+    "messages": "conversation, conversations, dialogue, dialog, chat, transcript, turns, traj, trajectory, "
+    "对话, 对话记录, 消息",
     "system": "system_prompt, system_message, 系统提示, 系统提示词",
     "input": "user_input, user_message, question, query, prompt, customer_message, instruction, request, "
     "输入, 用户输入, 用户问题, 用户消息, 问题, 提问",
     "output": "response, answer, reply, completion, model_output, agent_response, agent_reply, assistant_response, "
     "bot_response, assistant, actual_output, 输出, 模型输出, 模型回答, 机器人回复, 客服回复, 回答, 回复",
     "tools": "tool_definitions, functions, 工具定义",
-    "time": "timestamp, datetime, created_at, created, created_on, reviewed_at, occurred_at, opened, date, review_date, "
-    "时间, 创建时间, 创建日期, 已创建, 发生时间, 审核时间, 标注时间, 日期",
+    "time": "timestamp, datetime, created_at, created, created_on, reviewed_at, occurred_at, opened, date, "
+    "review_date, 时间, 创建时间, 创建日期, 已创建, 发生时间, 审核时间, 标注时间, 日期",
     "consent": "user_consent, consent_given, has_consent, consented, consent_basis, consent_status, "
     "同意, 授权, 用户同意, 用户授权, 是否同意, 是否授权",
     "error": "error_message, 错误, 错误信息, 报错",
     "metadata": "meta, 元数据",
     "subject": "summary, title, 概要, 摘要, 标题, 主题, 工单标题",
     "description": "body, details, 描述, 问题描述, 工单内容, 详情",
-    "score": "rating, user_rating, satisfaction_score, satisfaction_rating, csat, feedback, user_feedback, 评分, 满意度, 用户反馈",
+    "score": "rating, user_rating, satisfaction_score, satisfaction_rating, csat, feedback, user_feedback, "
+    "评分, 满意度, 用户反馈",
     "tags": "labels, 标签",
     "status": "状态",
     "priority": "urgency, 优先级",
-    "reviewer": "reviewed_by, reviewer_name, annotator, labeler, labeller, expert, 审核人, 审核员, 评审人, 标注人, 标注员, 标注者, 专家",
+    "reviewer": "reviewed_by, reviewer_name, annotator, labeler, labeller, expert, "
+    "审核人, 审核员, 评审人, 标注人, 标注员, 标注者, 专家",
     "decision": "决定, 决策, 审核结论, 审核结果, 处理意见, 是否采纳, 结论",
     "verdict": "pass_fail, correct, is_correct, 判定, 是否正确",
     "risk": "risk_level, severity, 风险, 风险等级, 风险级别, 严重程度",
-    "expected_outcome": "expected, expected_output, expected_answer, expected_result, expected_response, expected_behaviour, "
-    "expected_behavior, correct_answer, corrected_output, correction, ideal, ideal_answer, reference_answer, "
-    "期望结果, 预期结果, 期望输出, 预期输出, 期望回答, 正确答案, 标准答案, 参考答案",
+    "expected_outcome": "expected, expected_output, expected_answer, expected_result, expected_response, "
+    "expected_behaviour, expected_behavior, correct_answer, corrected_output, correction, ideal, ideal_answer, "
+    "reference_answer, 期望结果, 预期结果, 期望输出, 预期输出, 期望回答, 正确答案, 标准答案, 参考答案",
     "expected_tools": "expected_tool, expected_calls, expected_tool_calls, 期望工具, 预期工具, 应调用工具",
     "forbidden_tools": "forbidden_tool, forbidden_calls, 禁止工具, 禁用工具, 禁止调用工具",
     "must_contain": "must_include, should_contain, 必须包含, 应包含",

@@ -39,7 +39,7 @@ def opened(path: Path, name: str) -> Iterator[tuple[Container, IO[bytes]]]:
     """The file without its compression. A fault of the file as a whole stops the command."""
     try:
         with path.open("rb", buffering=1 << 20) as raw:
-            file = cast(IO[bytes], gzip.GzipFile(fileobj=raw)) if raw.peek(2).startswith(b"\x1f\x8b") else raw
+            file = cast(IO[bytes], gzip.GzipFile(fileobj=raw)) if _head(raw).startswith(b"\x1f\x8b") else raw
             yield _container(_head(file), path), file
     except Unusable as error:
         raise CasemillError(f"{name}: {error}.") from None

@@ -5,13 +5,14 @@ A first reading skims every record and notes where it lies. A second reads the r
 
 import sqlite3
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import cast
 
 from casemill.intake.annotations import combine
 from casemill.intake.columns import Columns
 from casemill.intake.files import Record, read_records
-from casemill.intake.formats.table import KNOWN, Unrecognised, split
+from casemill.intake.formats.table import KNOWN, Unrecognised, is_column, split
 from casemill.intake.index import Index, StoredNote
 from casemill.intake.merge import merge
 from casemill.intake.parsing import Fields, parse, skim
@@ -51,7 +52,9 @@ class _Reading:
     def skim_file(self, file: int, path: Path) -> Iterator[Reject]:
         name = self.names[file]
         has_known = has_unknown = False
-        for record in progress(read_records(path, name, self.columns.is_known), "reading", "records"):
+        for record in progress(
+            read_records(path, name, partial(is_column, columns=self.columns)), "reading", "records"
+        ):
             is_known, problems = self._skim_record(file, record)
             has_known |= is_known
             has_unknown |= any(type(problem) is Unrecognised for problem in problems)
@@ -77,7 +80,7 @@ class _Reading:
             is_known |= type(piece) is not Unrecognised
             if isinstance(piece, Part):
                 in_file = offset is not None and piece.value is fields
-                self.index.add_part(piece, file, line, (offset or 0, len(value)) if in_file else None)
+                self.index.add_part(piece, file, line, (offset or 0, _size(value)) if in_file else None)
             elif isinstance(piece, Note):
                 self.index.add_note(piece, file, line)
             else:
@@ -122,3 +125,8 @@ class _Reading:
 
     def _reject(self, file: int, line: int, reason: str) -> Reject:
         return Reject(file=self.names[file], line=line, stage="intake", reason=reason)
+
+
+def _size(line: bytes) -> int:
+    """Without its line end, so that the last line of a file equals a copy of it."""
+    return len(line) - line.endswith(b"\n") - line.endswith(b"\r\n")

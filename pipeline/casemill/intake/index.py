@@ -58,7 +58,6 @@ class Index(ExitStack):
         self.callback(self._close_files)
         self._db.executescript(_script("index.sql"))
         self._parts: list[tuple[Any, ...]] = []
-        self._has_notes = False
 
     def add_part(self, part: Part, file: int, line: int, place: tuple[int, int] | None) -> None:
         """`place` is the offset and size of the part in its file. Without one, it is copied to the spool."""
@@ -93,7 +92,6 @@ class Index(ExitStack):
             self._flush()
 
     def add_note(self, note: Note, file: int, line: int) -> None:
-        self._has_notes = True
         self._db.execute(
             "INSERT INTO notes VALUES (?, ?, ?, ?, ?)", (note.target, note.kind, encode(note.value), file, line)
         )
@@ -109,8 +107,6 @@ class Index(ExitStack):
             yield incident, list(map(Stored._make, parts))
 
     def notes_of(self, incident: str) -> list[StoredNote]:
-        if not self._has_notes:
-            return []
         query = "SELECT notes.* FROM targets JOIN notes USING (target) WHERE incident = ?"
         return list(map(StoredNote._make, self._db.execute(query, (incident,))))
 

@@ -1,13 +1,12 @@
 """The parts of one incident, read again and made one."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from casemill.intake.columns import Columns
-from casemill.intake.formats.rows import read_row
-from casemill.intake.formats.table import TRACE_READERS
+from casemill.intake.formats.plain import read_row
+from casemill.intake.formats.table import READ_WHOLE, TRACE_READERS
 from casemill.intake.index import Index, Stored
-from casemill.intake.parsing import Fields, parse, skim
+from casemill.intake.parsing import Fields, parse, skim, whole
 from casemill.intake.signals import signals_of
 from casemill.intake.traces.conversation import to_incident
 from casemill.intake.traces.span import Span
@@ -18,7 +17,7 @@ from casemill.store.canonical import to_json
 # Whose conversation counts when several records have one.
 _RANKS = {"trace": 0, "row": 1, "excerpt": 2, "ticket": 3}
 _EXPORT_INSTEAD = {
-    "langfuse": "export the observations too (from the API with the `io` fields; a download leaves them out at 350 steps)",
+    "langfuse": "export the observations with their input and output (a download leaves them out at 350 steps)",
     "langsmith": "export the child runs too, with their inputs and outputs",
 }
 _CAPTURE = "turn on the capture of message content in the instrumentation, and export the spans of the model calls"
@@ -31,57 +30,52 @@ class Merged(NamedTuple):
 
 
 def merge(incident_id: str, parts: list[Stored], facts: list[Fields], index: Index, columns: Columns) -> Merged:
-    spans: list[Span] = []
-    versions: list[tuple[int, Fields]] = []
-    set_aside = []
-    read, skipped = [], []
-    for part, data in _distinct(incident_id, parts, spans, index, skipped):
-        try:
-            if part.reader in TRACE_READERS:
-                spans += TRACE_READERS[part.reader](skim(data), part.key, columns)
-            else:
-                versions.append(
-                    (_RANKS[part.reader], read_row(skim(data), columns) if part.reader == "row" else parse(data))
-                )
-            read.append(part)
-        except (Unusable, *MISSHAPEN) as error:
-            set_aside.append((part, reason_for(error, part.reader)))
-    read += skipped
-    if not read:
-        return Merged(None, set_aside)
+    reading = _Versions(index, columns)
+    reading.read([part for part in parts if not part.is_chained or part.key == incident_id])
+    # The last of a chain of logged calls repeats the others, unless the provider kept the history.
+    if earlier := [part for part in parts if part.is_chained and part.key != incident_id]:
+        if reading.set_aside or any(span.follows for span in reading.spans):
+            reading.read(earlier)
+        else:
+            reading.parts += {part.key: part for part in earlier}.values()
+    if not reading.parts:
+        return Merged(None, reading.set_aside)
     try:
-        if spans:
-            versions.append((_RANKS["trace"], to_incident(spans)))
-        incident = _combined(versions, facts)
+        traced = [(_RANKS["trace"], to_incident(reading.spans))] if reading.spans else []
+        incident = _combined(reading.versions + traced, facts)
+        return Merged(_finished(incident_id, incident, reading.parts), reading.set_aside)
     except (Unusable, *MISSHAPEN) as error:
-        return Merged(None, set_aside + [(part, reason_for(error, read[0].reader)) for part in read])
-    return Merged(_finished(incident_id, incident, read), set_aside)
+        return Merged(None, reading.set_aside + [(part, reason_for(error, part.reader)) for part in reading.parts])
 
 
-def _distinct(
-    incident_id: str, parts: list[Stored], spans: list[Span], index: Index, skipped: list[Stored]
-) -> Iterator[tuple[Stored, bytes]]:
-    """In an order that their content decides, and a repeated record once.
+class _Versions:
+    """What an incident's parts hold: spans of traces, and whole versions of it with their rank."""
 
-    The last of a chain of logged calls repeats the others, which are only counted, unless the provider kept the history.
-    """
-    if len(parts) == 1:
-        yield parts[0], index.read(parts[0])
-        return
-    earlier = [part for part in parts if part.is_chained and part.key != incident_id]
-    yield from _by_content([part for part in parts if not part.is_chained or part.key == incident_id], index)
-    if any(span.follows for span in spans):
-        yield from _by_content(earlier, index)
-    else:
-        skipped += {part.key: part for part in earlier}.values()
+    def __init__(self, index: Index, columns: Columns) -> None:
+        self._index, self._columns = index, columns
+        self.spans: list[Span] = []
+        self.versions: list[tuple[int, Fields]] = []
+        self.parts: list[Stored] = []
+        self.set_aside: list[tuple[Stored, str]] = []
 
+    def read(self, parts: list[Stored]) -> None:
+        """In an order that their content decides, and a repeated record once."""
+        last = None
+        for _, data, part in sorted((len(data := self._index.read(part)), data, part) for part in parts):
+            if data != last:
+                try:
+                    self._add(part, parse(data) if part.reader in READ_WHOLE else skim(data))
+                except (Unusable, *MISSHAPEN) as error:
+                    self.set_aside.append((part, reason_for(error, part.reader)))
+            last = data
 
-def _by_content(parts: list[Stored], index: Index) -> Iterator[tuple[Stored, bytes]]:
-    last = None
-    for _, data, part in sorted((len(data := index.read(part).rstrip()), data, part) for part in parts):
-        if data != last:
-            yield part, data
-        last = data
+    def _add(self, part: Stored, record: Fields) -> None:
+        if part.reader in TRACE_READERS:
+            self.spans += TRACE_READERS[part.reader](record, part.key, self._columns)
+        else:
+            incident = read_row(record, self._columns) if part.reader == "row" else whole(record)
+            self.versions.append((_RANKS[part.reader], incident))
+        self.parts.append(part)
 
 
 def _combined(versions: list[tuple[int, Fields]], facts: list[Fields]) -> Fields:
@@ -90,10 +84,8 @@ def _combined(versions: list[tuple[int, Fields]], facts: list[Fields]) -> Fields
     if not incident["messages"]:
         raise Unusable(f"the trace holds no messages; {_EXPORT_INSTEAD.get(incident['format'], _CAPTURE)}")
     for other_rank, other in versions[1:]:
-        if (
-            other_rank == rank != _RANKS["ticket"]
-            and other["messages"] != incident["messages"][: len(other["messages"])]
-        ):
+        is_opening = other["messages"] == incident["messages"][: len(other["messages"])]
+        if other_rank == rank != _RANKS["ticket"] and not is_opening:
             raise Unusable(_CLASH)
         # The time of a ticket or a label is not that of the incident.
         _absorb(incident, other if other_rank <= max(rank, _RANKS["row"]) else other | {"time": None})

@@ -13,9 +13,9 @@ from casemill.intake.unusable import MAX_RECORD_MB, Unusable
 
 Row = tuple[int, Sequence[str] | Unusable]
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252", "big5", "cp932"]
-_WORD_BEYOND_ASCII = re.compile(rb"[A-Za-z]{0,3}(?:[\x00\x80-\xff].?)+[A-Za-z]{0,3}", re.DOTALL)
-_SAMPLE_BYTES = 10_000
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252", "cp932"]
+_WORD_BEYOND_ASCII = re.compile(rb"[A-Za-z]{0,3}(?:[\x80-\xff].?)+[A-Za-z]{0,3}", re.DOTALL)
+_SAMPLE_WORDS = 50
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_ROWS = 30
 
@@ -49,11 +49,18 @@ def csv_sheet(file: IO[bytes], is_column: Callable[[str], bool]) -> Sheet:
     head = list(islice(text, _HEADER_WITHIN_ROWS))
     text.seek(0)
     trials = {each: _sheet(_csv_rows(head, each, spaced=True), is_column) for each in _DELIMITERS}
-    delimiter = max(trials, key=lambda each: (trials[each].known, len(trials[each].header)))
+    delimiter = max(trials, key=lambda each: _fit(trials[each]))
+    # Spaces after the delimiter are dropped only if the header has them too.
     spaced = any(
-        f"{delimiter} {cell}" in "".join(head).replace('"', "") for cell in trials[delimiter].header[1:2] if cell
+        f"{delimiter} {name}" in "".join(head).replace('"', "") for name in trials[delimiter].header[1:2] if name
     )
     return _sheet(_csv_rows(text, delimiter, spaced), is_column)
+
+
+def _fit(sheet: Sheet) -> tuple[int, int, int]:
+    width = len(sheet.header)
+    even = sum(not isinstance(cells, Unusable) and len(cells) == width for _, cells in sheet.rows)
+    return sheet.known, even if width > 1 else 0, width
 
 
 def workbook_sheets(file: IO[bytes], is_column: Callable[[str], bool]) -> list[Sheet]:
@@ -76,16 +83,22 @@ def _page_rows(page: Any) -> Iterator[Row]:
 def _encoding(file: IO[bytes]) -> str:
     import chardet
 
-    # The detector weighs all that it is shown, so a few Chinese words would drown among ids and English.
-    sample = b""
-    while len(sample) < _SAMPLE_BYTES and (chunk := file.read(1 << 16) + file.readline(1 << 20)):
-        if not chunk.isascii() or b"\0" in chunk:
-            sample += b" ".join([*_WORD_BEYOND_ASCII.findall(chunk), b""])
+    encoding = chardet.detect(_sample(file), include_encodings=_ENCODINGS)["encoding"]
     file.seek(0)
-    encoding = chardet.detect(sample * 20, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise Unusable("not text, and not a format that casemill reads; export JSON, JSON Lines, CSV, xlsx or Parquet")
     return encoding
+
+
+def _sample(file: IO[bytes]) -> bytes:
+    """The words beyond ASCII, each once. Among ids and English, the detector would overlook a column of 高 and 低."""
+    words: dict[bytes, None] = {}
+    while len(words) < _SAMPLE_WORDS and (chunk := file.read(1 << 16) + file.readline(1 << 20)):
+        if b"\0" in chunk:
+            return chunk[: 1 << 16]
+        if not chunk.isascii():
+            words |= dict.fromkeys(_WORD_BEYOND_ASCII.findall(chunk))
+    return b" ".join(words)
 
 
 def _csv_rows(lines: Iterable[str], delimiter: str, spaced: bool) -> Iterator[Row]:

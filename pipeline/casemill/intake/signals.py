@@ -1,6 +1,7 @@
 """Hints that an incident went wrong. They order the queue, and are never ground truth."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from casemill.grading.trace import looks_like_error
@@ -29,13 +30,18 @@ def signals_of(incident: Fields) -> list[str]:
                 name = call["function"]["name"]
                 if name in failed:
                     found.add("retry")
-                if _HANDOVER.search(name):
+                if _is_handover(name):
                     found.add("handover")
     if incident.get("error"):
         found.add("error")
     if any(map(is_low, incident.get("feedback", ()))):
         found.add("low_score")
     return sorted(found)
+
+
+@lru_cache(1024)
+def _is_handover(tool: str) -> bool:
+    return bool(_HANDOVER.search(tool))
 
 
 def feedback(name: Any, value: Any, comment: Any = None, source: str | None = None) -> Fields:

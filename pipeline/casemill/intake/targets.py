@@ -7,7 +7,7 @@ from collections import defaultdict
 def resolve_targets(db: sqlite3.Connection) -> None:
     """Tickets join the traces that they name first, so that a note on a ticket finds the trace."""
     mentioned = _incidents_named(db, "SELECT target FROM mentions", "reader != 'ticket'")
-    joins = defaultdict(set)
+    joins: defaultdict[str, set[str]] = defaultdict(set)
     for ticket, name in db.execute("SELECT key, target FROM mentions").fetchall():
         joins[ticket].update(filter(None, [mentioned.get(name)]))
     for ticket, incidents in joins.items():

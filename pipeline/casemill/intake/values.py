@@ -9,16 +9,18 @@ from casemill.intake.columns import squeezed
 from casemill.intake.parsing import identifier, parse, storable, to_text, unpack_literal
 from casemill.intake.unusable import Unusable
 
-_YES = "true yes y t 1 ok x wahr vrai ja oui sí si 是 是的 对 真 有 ✓ ✔ √ ☑ ✅"
+_YES = "true yes y t 1 ok wahr vrai ja oui sí si 是 是的 对 真 有 ✓ ✔ √ ☑ ✅"
 _NO = "false no n f 0 falsch faux falso nein non nee 否 不 假 无 没有 ✗ ✘ × ☐ ❌"
 _BLANK = {"-", "--", "–", "—", "/", "n/a", "#n/a", "null", "nan"}
-_CONSENTS = {"granted", "given", "agreed", "consented", "同意", "已同意", "授权", "已授权", *_YES.split()} - {"x"}
+_CONSENTS = {"granted", "given", "agreed", "consented", "同意", "已同意", "授权", "已授权", *_YES.split()}
 _UNSTATED = re.compile(
     r"\?+|na|tbd|tbc|todo|maybe|unsure|not sure|unclear|unknown|pending|待定|待确认|未知|不确定|不清楚"
 )
 _REFUSES = re.compile(
-    r"\b(?:no\b(?!\.?\s?\d)|(?:not|none|nope|never|false|off|without|cannot)\b|non-?consent|refus|declin|den(?:y|ie)|reject"
-    r"|withdr|withh|revok|expired|disagree|disallow|unauthori|forbid|prohibit|object(?:s|ed)\b|opt(?:ed|s)?[ -]?out)|n['’]t\b"
+    r"\b(?:no\b(?!\.?\s?\d)|(?:not|none|nope|never|false|off|without|cannot)\b|non-?consent"
+    r"|refus|declin|den(?:y|ie)|reject"
+    r"|withdr|withh|revok|expired|disagree|disallow|unauthori|forbid|prohibit"
+    r"|object(?:s|ed)\b|opt(?:ed|s)?[ -]?out)|n['’]t\b"
     r"|[不未无没否拒]|撤[回销]|禁止"
 )
 _SEPARATOR = re.compile(r"[;；\r\n]+")
@@ -32,6 +34,8 @@ def text(cell: Any) -> str:
     """Without spaces around it, and without the apostrophe that keeps a spreadsheet from running it."""
     if type(cell) is list:
         return "\n".join(dict.fromkeys(map(text, cell)))
+    if type(cell) is float and cell.is_integer():
+        return f"{cell:.0f}"
     cell = "" if cell is None else _GUARDED_FORMULA.sub("", to_text(cell))
     return cell.replace("\r\n", "\n").replace("\r", "\n").strip()
 
@@ -41,6 +45,8 @@ def is_blank(cell: Any) -> bool:
 
 
 def record_id(cell: Any) -> str | None:
+    if cell is None:
+        return None
     value = identifier(text(cell) if type(cell) in (str, list) else cell)
     if value and _ROUNDED_ID.fullmatch(value):
         raise Unusable(
@@ -51,7 +57,7 @@ def record_id(cell: Any) -> str | None:
 
 def consent(cell: Any) -> bool | str | None:
     """A basis is any other text that holds no word of refusal: in doubt, nothing is stored."""
-    if type(cell) is bool:
+    if cell is None or type(cell) is bool:
         return cell
     if type(cell) is dict:
         raise Unusable("consent must be true, false or a text that states the basis")
@@ -98,14 +104,14 @@ risk = _vocabulary(
 )
 decision = _vocabulary(
     "decision",
-    promote=f"promoted accept accepted approve approved keep include 采纳 通过 接受 保留 纳入 收录 晋升 {_YES.replace(' x ', ' ')}",
+    promote=f"promoted accept accepted approve approved keep include 采纳 通过 接受 保留 纳入 收录 {_YES}",
     reject=f"rejected discard drop exclude 拒绝 驳回 不采纳 不通过 丢弃 排除 {_NO}",
 )
 # A verdict is on the agent: only a failure is worth a case.
 verdict = _vocabulary(
     "verdict",
     promote=f"fail failed bad wrong incorrect 失败 错误 不正确 不通过 不合格 {_NO}",
-    reject=f"pass passed good correct 成功 正确 通过 合格 {_YES.replace(' x ', ' ')}",
+    reject=f"pass passed good correct 成功 正确 通过 合格 {_YES}",
 )
 suite = _vocabulary("suite", golden="gold 黄金 黄金集", regression="回归 回归集", challenge="挑战 挑战集")
 failure_layer = _vocabulary(

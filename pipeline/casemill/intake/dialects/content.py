@@ -24,21 +24,14 @@ _KIND_BY_KEY = {
 }
 
 
-def read_call(raw: Fields) -> ToolCall:
+def read_call(raw: Any) -> ToolCall:
     """Its id is empty where the export has none."""
-    raw = raw.get("tool_call", raw)
+    raw = raw.get("tool_call", raw) if type(raw) is dict else unpack(raw)
     function = raw.get("function") or raw.get("custom") or raw
-    arguments = pick(function, "arguments", "args", "input", "parameters", "tool_kwargs")
-    return {
-        "id": to_text(
-            raw.get("call_id") or raw.get("id") or pick(raw, "toolCallId", "toolUseId", "tool_call_id") or ""
-        ),
-        "type": "function",
-        "function": {
-            "name": to_text(function.get("name") or pick(raw, "name", "toolName", "tool_name") or "unknown"),
-            "arguments": "{}" if arguments is None else to_text(arguments),
-        },
-    }
+    call_id = raw.get("call_id") or raw.get("id") or pick(raw, "toolCallId", "toolUseId", "tool_call_id") or ""
+    name = function.get("name") or pick(raw, "name", "toolName", "tool_name") or "unknown"
+    arguments = function.get("arguments") or pick(function, "args", "input", "parameters", "tool_kwargs") or "{}"
+    return {"id": str(call_id), "type": "function", "function": {"name": str(name), "arguments": to_text(arguments)}}
 
 
 def read_result(raw: Fields) -> Message:

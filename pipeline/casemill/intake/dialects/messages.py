@@ -19,6 +19,8 @@ _ROLES = {
     for name in names.split()
 }
 _SPEAKERS = ("user", "assistant", "system")
+_CHAT_KEYS = {"role", "content", "tool_calls", "tool_call_id", "name"}
+_PRINTED_PARTS = ("text", "input_text", "output_text", "image", "image_url", "thinking", "tool_use", "tool_result")
 _TURN = re.compile(rf"^({'|'.join(_ROLES)})(?:: ?|：)", re.MULTILINE | re.IGNORECASE)
 _PRINTED_FIELD = re.compile(r"""(\w+)=('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\[\{.*?\}\](?= \w+=|$))""")
 _RESPONSES_CALLS = ("function_call", "custom_tool_call", "mcp_call")
@@ -28,10 +30,22 @@ _RESPONSES_RESULTS = ("function_call_output", "custom_tool_call_output", "functi
 def read_messages(items: Iterable[Any]) -> list[Message]:
     messages: list[Message] = []
     for item in items:
-        if type(item) is dict and len(item) == 2 and type(item.get("content")) is str and item.get("role") in _SPEAKERS:
-            messages.append(item)  # type: ignore[arg-type]
-        else:
-            _add(as_fields(item), messages)
+        # Most messages are in the OpenAI chat shape already, and this loop is where large inboxes spend their time.
+        if type(item) is dict and item.keys() <= _CHAT_KEYS:
+            role, content = item.get("role"), item.get("content")
+            if type(content) is str and len(item) == 2 and role in _SPEAKERS and content[:1] != "[":
+                messages.append({"role": role, "content": content})
+                continue
+            if role == "tool" and type(content) is str and type(call_id := item.get("tool_call_id")) is str and call_id:
+                result: Message = {"role": role, "content": content, "tool_call_id": call_id}
+                if type(name := item.get("name")) is str:
+                    result["name"] = name
+                messages.append(result)
+                continue
+            if role == "assistant" and not content and type(calls := item.get("tool_calls")) is list and calls:
+                messages.append({"role": role, "content": None, "tool_calls": list(map(read_call, calls))})
+                continue
+        _add(as_fields(item), messages)
     return messages
 
 
@@ -137,11 +151,8 @@ def _read_speaker(role: Any, item: Fields, content: Any) -> list[Message]:
     if role == "assistant" and (calls := _listed_calls(item)):
         if not messages or messages[-1]["role"] != "assistant":
             messages.append({"role": "assistant", "content": None})
-        messages[-1]["tool_calls"] = [read_call(call if type(call) is dict else unpack(call)) for call in calls]
+        messages[-1]["tool_calls"] = list(map(read_call, calls))
     return messages
-
-
-_PRINTED_PARTS = ("text", "input_text", "output_text", "image", "image_url", "thinking", "tool_use", "tool_result")
 
 
 def _listed_calls(item: Fields) -> list[Any]:

@@ -35,8 +35,6 @@ class Request:
 
 def read_request(payload: Any) -> Request:
     """Empty where the payload has no shape that is known."""
-    if type(payload) is Request:
-        return payload
     value = unpack(payload)
     if type(value) is dict:
         return _from_object(value)

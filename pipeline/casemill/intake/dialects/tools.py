@@ -1,9 +1,10 @@
 """Tool definitions."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
-from casemill.intake.parsing import object_in, pick, to_text, unpack
+from casemill.intake.parsing import encode, object_in, parse, pick, storable, to_text, unpack, unpack_literal
 from casemill_schemas.records import ToolDefinition
 
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema", "parameters_json_schema", "parametersJsonSchema")
@@ -11,13 +12,25 @@ _GROUP_KEYS = ("function_declarations", "functionDeclarations", "function_tools"
 _WRAPPER_KEYS = ("function", "custom", "toolSpec", "tool", "json_schema")
 
 
-def read_tools(value: Any) -> Iterator[ToolDefinition]:
+def read_tools(value: Any) -> list[ToolDefinition]:
+    """Of definitions with one name, the last counts."""
+    return parse(_normalised(encode(value))) if value else []
+
+
+@lru_cache(64)
+def _normalised(definitions: bytes) -> bytes:
+    """An agent's tools are the same in all its incidents. Each gets its own copy, for the scrubber to change."""
+    tools = {tool["name"]: tool for tool in _tools_in(unpack_literal(parse(definitions)))}
+    return encode(storable(list(tools.values())))
+
+
+def _tools_in(value: Any) -> Iterator[ToolDefinition]:
     """The functions in a list of definitions, however they are grouped. A provider's hosted tools have no schema."""
     if type(value) is not list and type(value) is not dict:
         value = unpack(value)
     if type(value) is list:
         for item in value:
-            yield from read_tools(item)
+            yield from _tools_in(item)
     elif type(value) is not dict:
         return
     elif "name" in value and "function" not in value:
@@ -25,11 +38,11 @@ def read_tools(value: Any) -> Iterator[ToolDefinition]:
         if schema is not None or value.get("type") in (None, "function", "custom"):
             yield _definition(value["name"], value.get("description"), schema)
     elif keys := [key for key in (*_WRAPPER_KEYS, *_GROUP_KEYS) if key in value]:
-        yield from read_tools([value[key] for key in keys])
+        yield from _tools_in([value[key] for key in keys])
     else:
         # Langfuse's own column maps each name to its definition.
         described = {name: object_in(each) for name, each in value.items()}
-        yield from read_tools([{"name": name, **each} for name, each in described.items() if "parameters" in each])
+        yield from _tools_in([{"name": name, **each} for name, each in described.items() if "parameters" in each])
 
 
 def _definition(name: Any, description: Any, schema: Any) -> ToolDefinition:

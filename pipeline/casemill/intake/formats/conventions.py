@@ -1,9 +1,9 @@
 """Span attributes of the GenAI and OpenInference conventions, and of the libraries that have their own."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
-from casemill.intake.dialects.requests import HIDDEN, Request, read_request
+from casemill.intake.dialects.requests import HIDDEN, Request
 from casemill.intake.parsing import Fields, identifier, object_in, pick, storable, to_text, unpack
 from casemill.intake.traces.span import Kind, Span
 from casemill_schemas.params.intake import IntakeParams
@@ -81,7 +81,7 @@ def read_attributes(span: Span, attributes: Fields, params: IntakeParams) -> Non
         if span.name == "(merged tools)":
             span.kind = None
     elif span.kind == "model":
-        _read_model_call(span, attributes)
+        span.read_late = partial(_complete_call, attributes)
     span.agent = identifier(pick(attributes, "gen_ai.agent.name", "agent.name", "agent_name")) or span.agent
     span.tools = span.tools or pick(attributes, *_TOOL_LIST_KEYS)
     span.input = pick(attributes, *_INPUT_KEYS) if span.input is None else span.input
@@ -99,34 +99,30 @@ def _kind(attributes: Fields) -> Kind | None:
     return None if _MODEL_MARKS.isdisjoint(attributes) else "model"
 
 
-def _read_model_call(span: Span, attributes: Fields) -> None:
-    request = read_request(pick(attributes, *_INPUT_KEYS) if span.input is None else span.input)
-    # The payload is quicker to read than the numbered attributes, and the limit on attributes never cuts it.
+def _complete_call(attributes: Fields, span: Span, request: Request) -> tuple[Request, Any]:
+    """The payload is quicker to read than the numbered attributes, and the limit on attributes never cuts it."""
     beyond = len(request.items) + bool(request.system)
-    if request.is_text or not request.items or f"llm.input_messages.{beyond}.message.role" in attributes:
-        if numbered := _numbered(attributes, "llm.input_messages.") or _numbered(attributes, "gen_ai.prompt."):
-            request = Request(numbered, tools=request.tools)
+    is_partial = request.is_text or not request.items or f"llm.input_messages.{beyond}.message.role" in attributes
+    if is_partial and (numbered := _numbered(attributes, "llm.input_messages.", "gen_ai.prompt.")):
+        request = Request(numbered, tools=request.tools)
     request.system = request.system or unpack(attributes.get("gen_ai.system_instructions"))
-    span.input = request if request.items else span.input
-    if span.output is None:
-        span.output = (
-            _numbered(attributes, "llm.output_messages.") or _numbered(attributes, "gen_ai.completion.") or None
-        )
-    if span.output is None and (attributes.get("ai.response.text") or attributes.get("ai.response.toolCalls")):
-        span.output = {
-            "content": attributes.get("ai.response.text"),
-            "tool_calls": attributes.get("ai.response.toolCalls"),
-        }
-    if "llm.tools.0.tool.json_schema" in attributes and not request.tools:
-        span.tools = _numbered(attributes, "llm.tools.")
-    elif "llm.request.functions.0.name" in attributes:
-        span.tools = _numbered(attributes, "llm.request.functions.")
-    elif not request.tools:
-        span.tools = span.tools or object_in(attributes.get("llm.invocation_parameters")).get("tools")
+    if not span.tools and not request.tools:
+        settings = object_in(attributes.get("llm.invocation_parameters"))
+        request.tools = _numbered(attributes, "llm.tools.", "llm.request.functions.") or settings.get("tools")
+    # Like the input, the output may be an object that Python printed.
+    is_structured = type(unpack(span.output)) in (dict, list)
+    output = None if is_structured else _numbered(attributes, "llm.output_messages.", "gen_ai.completion.")
+    if not (output or span.output) and attributes.keys() & {"ai.response.text", "ai.response.toolCalls"}:
+        output = {"content": attributes.get("ai.response.text"), "tool_calls": attributes.get("ai.response.toolCalls")}
+    return request, output or span.output
 
 
-def _numbered(attributes: Fields, prefix: str) -> list[Any]:
-    """The list that attributes like `prefix.0.role` spell."""
+def _numbered(attributes: Fields, *prefixes: str) -> list[Any]:
+    """The list that attributes like `prefix.0.role` spell, under the first prefix that has one."""
+    return next(filter(None, (_list_under(attributes, prefix) for prefix in prefixes)), [])
+
+
+def _list_under(attributes: Fields, prefix: str) -> list[Any]:
     root: dict[Any, Any] = {}
     for key in [key for key in attributes if key.startswith(prefix)]:
         if (value := attributes[key]) != HIDDEN:

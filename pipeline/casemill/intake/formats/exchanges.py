@@ -24,7 +24,8 @@ _SESSION_KEYS = ("session_id", "conversation_id", "thread_id")
 
 def split_exchange(record: Fields, columns: Columns) -> Iterator[Piece]:
     request, response = _bodies(record)
-    answer, items, reply = object_in(response), read_request(request).items, read_reply(response)
+    answer, reply = object_in(response), read_reply(response)
+    items = read_request(pick(request, "messages", "contents", "input", "prompt")).items
     if not items:
         raise Unusable("the logged call has no messages; log the request's body beside the response")
     ids = [pick(record, "id", "custom_id", "request_id"), answer.get("id")]
@@ -32,13 +33,14 @@ def split_exchange(record: Fields, columns: Columns) -> Iterator[Piece]:
     metadata = object_in(request.get("metadata")) | object_in(record.get("metadata"))
     trace = identifier(pick(record, "trace_id"))
     session = identifier(pick(record, *_SESSION_KEYS) or pick(metadata, *_SESSION_KEYS))
-    own = names[0] if names else f"call-{_hash([request, reply])}"
+    own = names[0] if names else f"call-{_hash([items, reply])}"
     part = Part("exchange", trace or session or own, record, names, session)
     if trace and session:
         part.time = _time(record, answer)
     elif not trace and not session:
-        part.links = [_link(items, len(items), reply), *names]
-        part.previous = identifier(request.get("previous_response_id")) or _previous_link(items)
+        questions = list(map(_question, items))
+        part.links = [_link(questions, reply), *names]
+        part.previous = identifier(pick(request, "previous_response_id")) or _previous_link(items, questions)
     yield part
     # Of a chain only the last call is read again, so what the others say besides is noted now.
     facts = {"consent": values.consent(pick(record, "consent") if "consent" in record else pick(metadata, "consent"))}
@@ -68,15 +70,15 @@ def read_exchange(record: Fields, key: str, columns: Columns) -> list[Span]:
 
 
 def _bodies(record: Fields) -> tuple[Fields, Any]:
-    """A stored completion has the request's keys beside the response's."""
-    request, response = (unpack(pick(record, *keys)) for keys in (REQUEST_KEYS, RESPONSE_KEYS))
+    """The request, skimmed, and the response. A stored completion has the request's keys beside the response's."""
+    request, response = next((record[key] for key in REQUEST_KEYS if key in record), None), pick(record, *RESPONSE_KEYS)
     if request is None:
-        request = whole(record)
-        response = response or {key: value for key, value in request.items() if key not in ("messages", "input")}
-    request, response = (
-        unpack(each["body"]) if type(each) is dict and "body" in each else each for each in (request, response)
-    )
-    return request if type(request) is dict else {"input": request}, response
+        response = response or whole({key: value for key, value in record.items() if key not in ("messages", "input")})
+    fields = record if request is None else object_in(request) or {"input": request}
+    response = unpack(response)
+    if type(response) is dict and "body" in response:
+        response = unpack(response["body"])
+    return object_in(fields["body"]) if "body" in fields else fields, response
 
 
 def _time(record: Fields, answer: Fields) -> float | None:
@@ -97,7 +99,7 @@ def _format(request: Fields, answer: Fields) -> str:
     return "openai-chat" if "messages" in request else "openai-responses"
 
 
-def _previous_link(items: list[Any]) -> str | None:
+def _previous_link(items: list[Any], questions: list[str]) -> str | None:
     """The link of the call that gave the last answer in this history."""
     end = len(items)
     while end and not _is_answer(items[end - 1]):
@@ -105,7 +107,7 @@ def _previous_link(items: list[Any]) -> str | None:
     start = end
     while start and _is_answer(items[start - 1]):
         start -= 1
-    return _link(items, start, read_messages(items[start:end])) if end else None
+    return _link(questions[:start], read_messages(items[start:end])) if end else None
 
 
 def _is_answer(item: Any) -> bool:
@@ -114,12 +116,20 @@ def _is_answer(item: Any) -> bool:
     return role == "assistant" or (role is None and not str(fields.get("type")).endswith("_output"))
 
 
-def _link(items: list[Any], end: int, reply: list[Message]) -> str:
+def _question(item: Any) -> str:
+    """The text of a user's message, whether or not a cache marker made parts of it. Empty for other items."""
+    if type(item) is not dict or item.get("role") != "user":
+        return ""
+    content = item.get("content") or item.get("parts") or ""
+    if type(content) is list:
+        return "".join([str(part.get("text", "")) for part in content if type(part) is dict])
+    return to_text(content)
+
+
+def _link(questions: list[str], reply: list[Message]) -> str:
     """The same for a call and for a later history that repeats it: its length, its questions and its answer."""
-    asked = [item for item in items[:end] if type(item) is dict and item.get("role") == "user"]
-    questions = [message["content"] for message in read_messages(asked) if message["role"] == "user"]
     calls = [call["id"] or call["function"]["name"] for message in reply for call in message.get("tool_calls", ())]
-    return _hash([end, questions, calls or "".join(message["content"] or "" for message in reply).strip()])
+    return _hash([questions, calls or "".join(message["content"] or "" for message in reply).strip()])
 
 
 def _hash(value: Any) -> str:

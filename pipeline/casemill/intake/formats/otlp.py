@@ -5,18 +5,19 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Raw
+from msgspec import Raw, Struct
+from msgspec.json import Decoder
 
 from casemill.intake.columns import Columns
 from casemill.intake.formats.conventions import SESSION_KEYS, USER_KEYS, keep_metadata, read_attributes
 from casemill.intake.formats.scores import said_of
 from casemill.intake.parsing import (
     Fields,
-    array_in,
     encode,
     identifier,
     object_in,
     objects_in,
+    parse,
     pick,
     required_id,
     to_text,
@@ -30,29 +31,68 @@ from casemill.intake.unusable import Unusable
 from casemill_schemas.params.intake import IntakeParams
 
 _MESSAGE_EVENT = re.compile(r"gen_ai\.(?:(?:system|user|assistant|tool)\.message|choice)")
-_SESSION_MARK = re.compile(rb'(?:conversation\.|session[._])id"')
+_PLACING_KEYS = {*SESSION_KEYS, *USER_KEYS}
 _ERROR_CODES = (2, "2", "STATUS_CODE_ERROR", "ERROR", "Error")
-_SCOPE_KEYS = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans", "scopeLogs", "scope_logs")
+_GROUP_KEYS = ("resourceSpans", "resource_spans", "batches", "resourceLogs", "resource_logs")
+
+
+# Typed, so that one pass of the decoder reaches the spans however deep they lie. Protobuf allows both spellings.
+class _Scope(Struct):
+    spans: list[Raw] | None = None
+    logRecords: list[Raw] | None = None
+    log_records: list[Raw] | None = None
+
+
+class _Group(Struct):
+    resource: Raw = Raw(b"null")
+    scopeSpans: list[_Scope] | None = None
+    scope_spans: list[_Scope] | None = None
+    instrumentationLibrarySpans: list[_Scope] | None = None
+    scopeLogs: list[_Scope] | None = None
+    scope_logs: list[_Scope] | None = None
+
+
+class _Attribute(Struct, gc=False):
+    key: str
+    value: Raw = Raw(b"null")
+
+
+class _Head(Struct):
+    traceId: Any = None
+    trace_id: Any = None
+    spanId: Any = None
+    span_id: Any = None
+    startTimeUnixNano: Any = None
+    start_time_unix_nano: Any = None
+    attributes: list[_Attribute] | dict[str, Any] | None = None
+
+
+_decode_groups = Decoder(list[_Group] | None).decode
+_decode_head = Decoder(_Head).decode
 
 
 def split_traces(record: Fields, columns: Columns) -> Iterator[Piece]:
-    for resource, spans in _by_resource(record, "spans"):
-        parts: dict[str, Part] = {}
+    for resource, spans in _by_resource(record):
+        by_trace: dict[str, list[tuple[Raw, _Head]]] = {}
         for raw in spans:
-            span = object_in(raw)
-            key = hex_id(pick(span, "traceId", "trace_id"), 32)
-            if not (part := parts.get(key)):
-                part = parts[key] = Part("otlp", key, {"resource": resource, "spans": []}, [])
-            part.value["spans"].append(raw)
-            part.aliases = [*part.aliases, hex_id(pick(span, "spanId", "span_id"), 16)]
-            attributes = span.get("attributes") or []
-            if not part.session and _SESSION_MARK.search(attributes if type(attributes) is Raw else encode(attributes)):
-                place_in_session(part, attribute_map(pick(span, "attributes")), _start(span))
-        yield from parts.values()
+            head = _decode_head(raw)
+            by_trace.setdefault(hex_id(head.traceId or head.trace_id, 32), []).append((raw, head))
+        for key, own in by_trace.items():
+            steps = [hex_id(head.spanId or head.span_id, 16) for _, head in own]
+            part = Part("otlp", key, {"resource": resource, "spans": [raw for raw, _ in own]}, steps)
+            for _, head in own:
+                place_in_session(part, _placing_attributes(head), head.startTimeUnixNano or head.start_time_unix_nano)
+            yield part
+
+
+def _placing_attributes(head: _Head) -> Fields:
+    if isinstance(head.attributes, list):
+        return {each.key: _value(parse(each.value)) for each in head.attributes if each.key in _PLACING_KEYS}
+    return head.attributes or {}
 
 
 def split_logs(record: Fields, columns: Columns) -> Iterator[Piece]:
-    for _, logs in _by_resource(record, "logRecords", "log_records"):
+    for _, logs in _by_resource(record):
         for place, log in enumerate(map(unpack, logs)):
             attributes = attribute_map(log.get("attributes"))
             name = to_text(pick(log, "eventName", "event_name") or attributes.get("event.name"))
@@ -83,9 +123,12 @@ def read_log(record: Fields, key: str, columns: Columns) -> list[Span]:
     return [span]
 
 
-def place_in_session(part: Part, attributes: Fields, start: float | None) -> None:
-    if session := identifier(pick(attributes, *SESSION_KEYS)):
-        part.session, part.user, part.time = session, identifier(pick(attributes, *USER_KEYS)), start
+def place_in_session(part: Part, attributes: Fields, start: Any) -> None:
+    """The earliest span that names a session places the part."""
+    if attributes and (session := identifier(pick(attributes, *SESSION_KEYS))):
+        time = seconds(start) or 0
+        if part.session is None or (time, session) < (part.time, part.session):
+            part.session, part.user, part.time = session, identifier(pick(attributes, *USER_KEYS)), time
 
 
 def finish(
@@ -146,11 +189,16 @@ def _value(typed: Any) -> Any:
     return None
 
 
-def _by_resource(record: Fields, *keys: str) -> Iterator[tuple[Any, list[Any]]]:
-    for name in ("resourceSpans", "resource_spans", "batches", "resourceLogs", "resource_logs"):
-        for group in objects_in(record.get(name)):
-            scopes = [scope for key in _SCOPE_KEYS if key in group for scope in objects_in(group[key])]
-            yield group.get("resource"), [item for scope in scopes for key in keys for item in array_in(scope.get(key))]
+def _by_resource(record: Fields) -> Iterator[tuple[Raw, list[Raw]]]:
+    """The spans or log records of each resource."""
+    for value in (record[key] for key in _GROUP_KEYS if key in record):
+        for group in _decode_groups(value if type(value) is Raw else encode(value)) or ():
+            scopes = group.scopeSpans or group.scope_spans or group.instrumentationLibrarySpans
+            lists = (
+                each.spans or each.logRecords or each.log_records
+                for each in scopes or group.scopeLogs or group.scope_logs or ()
+            )
+            yield group.resource, [item for items in lists for item in items or ()]
 
 
 def _start(span: Fields) -> float | None:

@@ -66,11 +66,10 @@ def read_span(record: Fields, key: str, columns: Columns) -> list[Span]:
 
 
 def split_jaeger(record: Fields, columns: Columns) -> Iterator[Piece]:
-    spans = [whole(span) for span in objects_in(record["spans"])]
+    spans = pick(record, "spans")
     part = Part("jaeger", hex_id(pick(record, "traceID"), 32), record, [hex_id(span["spanID"], 16) for span in spans])
     for span in spans:
-        if not part.session:
-            place_in_session(part, attribute_map(span.get("tags")), seconds(span.get("startTime")))
+        place_in_session(part, attribute_map(span.get("tags")), span.get("startTime"))
     yield part
 
 

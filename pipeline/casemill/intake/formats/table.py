@@ -1,8 +1,11 @@
 """Every format: how it is recognised by a record's keys, split into pieces, and read again."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
+
+from msgspec import Raw
 
 from casemill.intake.columns import Columns
 from casemill.intake.formats import exchanges, labelling, langfuse, langsmith, otlp, rows, scores, spans, tickets
@@ -73,6 +76,7 @@ FORMATS = [
 _EXCHANGE = Format("logged call", f"{_REQUEST} {_RESPONSE}|error, custom_id body|response", exchanges.split_exchange)
 _COPIED_RUN = Format("LangSmith", "inputs outputs", langsmith.split_copied_run)
 _ROW = Format("table", "", rows.split_row)
+_SIGNATURE_KEYS = {key for format in FORMATS for key in re.findall(r"[\w.]+", format.signatures)}
 
 # What holds records: API pages, downloads and ingestion batches.
 _ENVELOPE_KEYS = (
@@ -90,6 +94,13 @@ TRACE_READERS: dict[str, Callable[[Fields, str, Columns], list[Span]]] = {
     "jaeger": spans.read_jaeger,
     "exchange": exchanges.read_exchange,
 }
+# Their readers need nearly every value, so skimming first would only cost.
+READ_WHOLE = {"otlp", "span", "jaeger", "exchange"}
+
+
+def is_column(name: str, columns: Columns) -> bool:
+    """Whether a sheet's cell may be a header, and so whether its row is."""
+    return name in _SIGNATURE_KEYS or name.endswith(".responses") or columns.is_known(name)
 
 
 def split(record: Any, columns: Columns) -> Iterator[Piece]:
@@ -119,7 +130,8 @@ def _format_of(record: Fields, columns: Columns) -> Format | None:
 
 
 def _holds_body(record: Fields) -> bool:
-    return any(object_in(record.get(key)) for key in (*exchanges.REQUEST_KEYS, "inputs"))
+    bodies = (record[key] for key in (*exchanges.REQUEST_KEYS, "inputs") if key in record)
+    return any((type(body) is Raw and memoryview(body)[0] == ord("{")) or object_in(body) for body in bodies)
 
 
 @lru_cache(1024)

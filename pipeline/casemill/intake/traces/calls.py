@@ -1,5 +1,6 @@
 """The model calls of a conversation, added to its transcript one by one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -14,6 +15,8 @@ class ModelCall(NamedTuple):
     span: Span
     request: Request
     reply: list[Message]
+    history: list[Message] | None = None  # the request's messages, where they were read already
+    repeats: Sequence[float] = ()  # the times of the earlier calls that it stands for
 
 
 @dataclass(slots=True)
@@ -49,8 +52,13 @@ class Narrator:
             self.retried = True
         turns = self.transcript.turns
         reply_at = len(turns) + len(new)
-        for turn in new + self._reply_turns(call.reply):
-            turn.agent, turn.time = agent, call.span.start or 0
+        new += self._reply_turns(call.reply)
+        time, earlier = call.span.start or 0, list(call.repeats)
+        for place in reversed(range(len(new))):
+            if earlier and new[place].role == "assistant" and len(turns) + place < reply_at:
+                time = earlier.pop()
+            new[place].agent, new[place].time = agent, time
+        for turn in new:
             self.transcript.add(turn)
         self._threads[agent] = Thread(call.request.items, reply_at, call.reply)
         self._active.pop(agent, None)
@@ -78,7 +86,7 @@ class Narrator:
         return None
 
     def _alignment(self, call: ModelCall) -> tuple[str, Overlap]:
-        history = read_messages(call.request.items)
+        history = call.history or read_messages(call.request.items)
         opening = next((place for place, message in enumerate(history) if message["role"] != "system"), len(history))
         prompts = [call.request.system_text(), *(message["content"] for message in history[:opening])]
         prompt = "\n".join(dict.fromkeys(filter(None, prompts)))

@@ -8,7 +8,7 @@ from casemill.intake.dialects.pairing import complete
 from casemill.intake.dialects.replies import read_answer
 from casemill.intake.dialects.requests import HIDDEN, Request, read_request
 from casemill.intake.dialects.tools import read_tools
-from casemill.intake.parsing import Fields, storable, to_text, unpack
+from casemill.intake.parsing import Fields, to_text, unpack
 from casemill.intake.times import iso_from_seconds
 from casemill.intake.traces.calls import ModelCall, Narrator
 from casemill.intake.traces.executions import add_executions
@@ -77,7 +77,7 @@ def _with_outer_question(tree: Tree, calls: list[ModelCall]) -> list[ModelCall]:
     """With no model input in the export, the application's input stands in, as JSON if its shape is unknown."""
     request = _outer_request(tree)
     spans = [*tree.outermost(), *(span for span in tree.spans if span.kind == "model")]
-    inputs = (unpack(span.input) for span in spans if type(span.input) is not Request)
+    inputs = (unpack(span.input) for span in spans)
     if not request.items and (value := next((each for each in inputs if _says_something(each)), None)):
         request = Request([{"role": "user", "content": to_text(value)}])
     if calls:
@@ -130,4 +130,4 @@ def _tools(spans: list[Span]) -> list[ToolDefinition]:
     for span in spans:
         if span.tools and span.tools not in distinct:
             distinct.append(span.tools)
-    return storable(list({tool["name"]: tool for tool in read_tools(distinct)}.values()))
+    return read_tools(distinct)

@@ -22,8 +22,8 @@ def add_executions(transcript: Transcript, start: int, spans: list[Span]) -> Non
     """`start` is the trace's first turn. Older integrations type an execution as a plain span with the tool's name."""
     unclaimed: dict[str, list[Slot]] = {}
     for turn in transcript.turns[start:]:
-        for slot in turn.slots:
-            unclaimed.setdefault(slot.call["function"]["name"], []).append(slot)
+        for made in turn.slots:
+            unclaimed.setdefault(made.call["function"]["name"], []).append(made)
     for span in sorted(spans, key=lambda span: span.kind != "tool"):
         name = _DECORATION.sub("", span.name or "unknown")
         slots = unclaimed.get(name)

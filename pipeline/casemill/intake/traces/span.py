@@ -1,6 +1,6 @@
 """One step of a trace, whichever tool recorded it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
 
 import msgspec
@@ -35,6 +35,7 @@ class Span(msgspec.Struct, gc=False):
     agent: str | None = None
     call_id: str | None = None
     follows: str | None = None  # the call whose history the provider kept, so that this one does not repeat it
+    read_late: Callable[["Span", Any], tuple[Any, Any]] | None = None  # completes a model call's request and output
     metadata: Fields | None = None
     feedback: Fields | None = None
     events: Sequence[Event] = ()

@@ -63,7 +63,7 @@ class Transcript:
 
     def add(self, turn: Turn) -> None:
         self.turns.append(turn)
-        self.waiting += turn.slots
+        self.waiting += [slot for slot in turn.slots if slot.result is None]
 
     def messages(self, with_agents: bool) -> Iterator[Message]:
         """Each call is followed by its result."""

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from casemill.intake.dialects.messages import read_messages
 from casemill.intake.dialects.replies import read_reply
 from casemill.intake.dialects.requests import Request, read_request
 from casemill.intake.parsing import Fields, object_in, unpack
 from casemill.intake.traces.calls import ModelCall
+from casemill.intake.traces.repeats import runs_of_repeats
 from casemill.intake.traces.span import Span
 
 
@@ -39,11 +41,13 @@ class Tree:
 
     def model_calls(self) -> list[ModelCall]:
         """A call that nested spans record twice, or that wraps several, is told by the spans that say most."""
-        calls = {span.id: _model_call(span) for span in self.spans if span.kind == "model"}
+        models = [span for span in self.spans if span.kind == "model"]
         inner: dict[str, list[str]] = {}
-        for key in calls:
-            for span in self._models_around(key):
-                inner.setdefault(span.id, []).append(key)
+        for model in models:
+            for span in self._models_around(model.id):
+                inner.setdefault(span.id, []).append(model.id)
+        runs = [[span] for span in models] if inner else runs_of_repeats(models)
+        calls = {call.span.id: call for run in runs for call in _calls_of(run)}
         dropped = set()
         for key, keys in inner.items():
             is_better = _detail(calls[key]) > max(_detail(calls[each]) for each in keys)
@@ -86,12 +90,24 @@ def _detail(call: ModelCall) -> tuple[bool, bool, bool]:
     return bool(call.request.items), bool(call.reply), not call.request.is_text
 
 
+def _calls_of(run: list[Span]) -> list[ModelCall]:
+    """The last call alone, if its history does hold an answer for each of the others."""
+    last = _model_call(run[-1])
+    if len(run) == 1:
+        return [last]
+    history = read_messages(last.request.items)
+    if sum(message["role"] == "assistant" for message in history) < len(run) - 1:
+        return [*map(_model_call, run[:-1]), last]
+    return [last._replace(history=history, repeats=[span.start or 0 for span in run[:-1]])]
+
+
 def _model_call(span: Span) -> ModelCall:
     request, output = read_request(span.input), span.output
+    if span.read_late:
+        request, output = span.read_late(span, request)
     if span.events and not request.items:
         request, logged = _from_events(span)
         output = output or logged
-    span.input = request if request.items else span.input
     span.tools = span.tools or request.tools
     # A Responses answer repeats the instructions and tools, which some integrations leave out of the input.
     if not span.tools and (response := object_in(output)).get("object") is not None:

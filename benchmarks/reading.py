@@ -1,0 +1,86 @@
+"""Reading each export format, beside a bare parse of the same file, in CPU time.
+
+    python -m benchmarks.reading [--megabytes 100]
+
+The conversations are tau-bench's airline ones, written as each tool would export them. The bare parse is the faster
+of orjson and msgspec, line by line, keeping nothing.
+"""
+
+import argparse
+import json
+import random
+import tempfile
+import time
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import orjson
+
+from benchmarks.exports import WRITERS
+from benchmarks.workloads import PUBLIC_DATA
+from casemill.intake.inbox import read_inbox
+from casemill_schemas.params.intake import IntakeParams
+
+_REPEATS = 3
+
+
+def write_export(path: Path, format: str, megabytes: int) -> int:
+    """Returns the number of conversations."""
+    incidents = [
+        json.loads(line) for line in (PUBLIC_DATA / "tau-airline" / "incidents.jsonl").read_bytes().splitlines()
+    ]
+    draw, count = random.Random(0), 0
+    with path.open("wb") as file:
+        while file.tell() < megabytes * 1e6:
+            incident = draw.choice(incidents)
+            system, question, *rest = incident["messages"]
+            messages = [system, {"role": "user", "content": f"{question['content']} (request {count})"}, *rest]
+            records = WRITERS[format](incident | {"id": f"incident-{count}", "messages": messages})
+            file.writelines(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in records)
+            count += 1
+    return count
+
+
+def bare_parse(path: Path, parse: Callable[[bytes], Any]) -> None:
+    with path.open("rb", buffering=1 << 20) as lines:
+        deque(map(parse, lines), maxlen=0)
+
+
+def read_all(folder: Path, expected: int) -> None:
+    count = sum(not isinstance(each, dict) for each in read_inbox(folder, IntakeParams()))
+    if count != expected:
+        raise SystemExit(f"read {count} incidents of {expected}")
+
+
+def best_seconds(*works: Callable[[], None]) -> list[float]:
+    """The runs take turns, so that a busy moment slows them all."""
+    times: list[list[float]] = [[] for _ in works]
+    for _ in range(_REPEATS):
+        for work, taken in zip(works, times, strict=True):
+            began = time.process_time()
+            work()
+            taken.append(time.process_time() - began)
+    return list(map(min, times))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--megabytes", type=int, default=100)
+    megabytes = parser.parse_args().megabytes
+    print(f"{'format':28} {'incidents':>9} {'bare MB/s':>10} {'read MB/s':>10} {'times bare':>11}")
+    for format in WRITERS:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "export.jsonl"
+            count = write_export(path, format, megabytes)
+            parsers = [partial(bare_parse, path, parse) for parse in (orjson.loads, msgspec.json.Decoder().decode)]
+            read, *parses = best_seconds(partial(read_all, path.parent, count), *parsers)
+            size, bare = path.stat().st_size / 1e6, min(parses)
+            print(f"{format:28} {count:9} {size / bare:10.0f} {size / read:10.0f} {read / bare:11.1f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
