@@ -40,6 +40,13 @@ def test_without_the_incident_its_values_collide_with_none_and_are_marked(archiv
     assert scrub(None, late, archive=archive + rows) == scrub(RAW, late, archive=archive + rows) == []
 
 
+@pytest.mark.parametrize("raw", [RAW, None])
+def test_a_late_annotation_may_quote_surrogates(archive, raw):
+    late = annotation(must_contain=["Anonbeta", "14995550101"])
+
+    assert scrub(raw, late, archive=archive) == [late]
+
+
 def test_a_value_after_an_escape_is_known_again():
     raw = incident(
         result(json.dumps({"note": "手机号13912345678，地址975 Sunset Drive", "address": "975 Sunset Drive"}))

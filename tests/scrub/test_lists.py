@@ -21,6 +21,12 @@ def test_the_lists_take_text_or_hashes(entry):
     assert [is_allowed(each, ScrubParams(**lists)) for each in ("HELP@acme.com", "help")] == [True, False]
 
 
+def test_denying_a_value_changes_no_other_number():
+    said = contents(user("Quaxel and Zorbu"), result({"first_name": "Zorbu"}), deny=["Quaxel", "Zorbu"])
+
+    assert said == ["Anonbeta and Anonalpha", '{"first_name": "Anonalpha"}']
+
+
 def test_a_mistyped_hash_is_refused():
     with pytest.raises(ValidationError, match="casemill hash"):
         ScrubParams(deny=[hash_value("Zorbu")[:-1]])

@@ -102,6 +102,16 @@ def test_annotations_are_numbered_by_content_and_not_by_their_order():
     assert scrub(incident(KNOWN), first, second) == scrub(incident(KNOWN), second, first)
 
 
+def test_an_annotation_changes_none_of_its_incidents_numbers():
+    raw = incident(user("ask quaxel"), KNOWN)
+    said = annotation(must_contain=["Anonalpha", "anon1@masked.example.com", "b@corp.io"], labels={"surname": "Quaxel"})
+
+    scrubbed, reviewed = scrub(raw, said)
+
+    assert scrubbed["messages"] == [user("ask anonbeta"), scrub(raw)[0]["messages"][1]]
+    assert reviewed["must_contain"] == ["Anonalpha", "anon1@masked.example.com", "anon2@masked.example.com"]
+
+
 def test_replacements_are_counted_by_type_and_field():
     rows = scrub_rows(incident(user("Zorbu, Zorbu"), KNOWN), annotation(reason=EMAIL))
 

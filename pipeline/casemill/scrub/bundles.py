@@ -37,7 +37,8 @@ class BundleWork:
         needs_text = not self._refused and (self._new or (self._incident and not self._original))
         # Metadata that is not kept still tells whom the conversation is about.
         witness = {"metadata": incident.get("metadata") if incident else None}
-        self.rewrite = Rewrite([*self.raw, witness], self._numbering()) if needs_text else Rewrite([], Numbering())
+        groups = [[self._incident, witness], self.raw[1:]] if self._incident else [self.raw]
+        self.rewrite = Rewrite(groups, self._numbering()) if needs_text else Rewrite([], Numbering())
 
     @property
     def is_done(self) -> bool:

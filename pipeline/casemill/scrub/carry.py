@@ -14,7 +14,7 @@ from casemill.scrub.detect.spans import CERTAIN, LIKELY, SURE
 from casemill.scrub.mentions import Mention, name_mentions
 from casemill.scrub.reading import Reading
 from casemill.scrub.spelling import HAS_HAN, is_letter, squeeze
-from casemill.scrub.values import Value, identity, is_street, is_unit
+from casemill.scrub.values import DENIED, Value, identity, is_street, is_unit
 from casemill.scrub.words import CHINESE_TITLE, PARTICLES, STREET_WORDS, is_name, is_ordinary, is_word
 
 _SHORTEST_CARRIED = 5
@@ -63,6 +63,11 @@ class Carrier:
             case _:
                 self._learn_identifier(folded, known)
 
+    def knowledge(self) -> tuple[float, ...]:
+        """Changes whenever `find` may find more."""
+        certainty = sum(known.score for known in self._spellings.values())
+        return certainty, len(self._lower_case), len(self._numbers), len(self._birthdays)
+
     def find(self, reading: Reading) -> Iterator[Value]:
         if self._spellings:
             yield from self._find_spellings(reading)
@@ -75,10 +80,11 @@ class Carrier:
 
     def _add(self, known: _Known, *spellings: str) -> None:
         for spelling in spellings:
-            if spelling not in self._spellings:
-                self._search = None
-            if spelling not in self._spellings or self._spellings[spelling].score < known.score:
-                self._spellings[spelling] = known
+            if (earlier := self._spellings.get(spelling)) is None:
+                self._spellings[spelling], self._search = known, None
+            else:
+                kind = known if earlier.type == DENIED else earlier
+                self._spellings[spelling] = kind._replace(score=max(known.score, earlier.score))
 
     def _learn_name(self, word: str, known: _Known) -> None:
         if len(word) < 2 or word.isdigit() or word in PARTICLES:

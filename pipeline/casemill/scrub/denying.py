@@ -28,7 +28,7 @@ def without_denied(bundle: Bundle, params: ScrubParams) -> Bundle:
     if not sieve.catches(orjson.dumps(tuple(bundle))):
         return bundle
     records = cast(list[Record], [bundle.incident, *bundle.annotations] if bundle.incident else bundle.annotations)
-    rewrite = Rewrite(records, Numbering())
+    rewrite = Rewrite([records], Numbering())
     settle([rewrite], sieve.reader)
     if not any(draft.replacements for draft in rewrite.drafts):
         return bundle

@@ -56,8 +56,10 @@ def run_jobs(settings: str, jobs: Sequence[Job]) -> list[bytes | Failure]:
 def _scrub(jobs: Sequence[Job], params: ScrubParams, reader: Reader) -> list[list[Row]]:
     works = [_work(orjson.loads(job.item), list(map(_parsed, job.archive)), params) for job in jobs]
     open_works = [work for work in works if not work.is_done]
+    # All at once, since each call of the detector has a fixed cost.
+    names = [as_text(name) for work in open_works for record in work.raw for name in names_in(record)]
+    reader.read(names + [text for work in open_works for draft in work.rewrite.drafts for text in draft.texts])
     settle([work.rewrite for work in open_works], reader)
-    reader.read([as_text(name) for work in open_works for record in work.raw for name in names_in(record)])
     return [[] if work.is_done else work.rows(reader) for work in works]
 
 
@@ -65,7 +67,7 @@ class _RejectWork:
     def __init__(self, reject: Record, archive: Sequence[Archived]) -> None:
         self.raw = [reject]
         self.is_done = any(text_links(reject["reason"], each.record["reason"]) is not None for each in archive)
-        self.rewrite = Rewrite([reject], Numbering())
+        self.rewrite = Rewrite([[reject]], Numbering())
 
     def rows(self, reader: Reader) -> list[Row]:
         reject = Namer(reader, self.rewrite.finder).with_safe_names(self.rewrite.drafts[0].result())

@@ -47,13 +47,14 @@ class Finder:
         self._carrier = Carrier(self._vocabulary)
 
     def learn(self, readings: Sequence[Reading]) -> bool:
-        """Whether the texts have any value of their own."""
+        """Whether the texts reveal anything new."""
         self._public.update(*(reading.public for reading in readings))
         self._vocabulary.update(*(reading.vocabulary for reading in readings))
-        found = [(reading, value) for reading in readings if reading.values for value in self._own(reading)]
-        for reading, value in found:
-            self._carrier.learn(reading, value)
-        return bool(found)
+        known = self._carrier.knowledge()
+        for reading in readings:
+            for value in self._own(reading) if reading.values else ():
+                self._carrier.learn(reading, value)
+        return self._carrier.knowledge() != known
 
     def values_in(self, reading: Reading) -> list[Value]:
         """Sorted and disjoint."""
@@ -102,7 +103,14 @@ def _precedence(text: str, value: Value) -> tuple[object, ...]:
     rank = _IN_PARTS.index(value.series) if value.series in _IN_PARTS else -1
     if value.series == "address" and not re.search(r"\d", text[value.start : value.end]):
         rank = len(_IN_PARTS)
-    return rank, value.series == "address" and value.score < CERTAIN, value.start - value.end, -value.score, value
+    return (
+        rank,
+        value.series == "address" and value.score < CERTAIN,
+        value.start - value.end,
+        value.type == DENIED,
+        -value.score,
+        value,
+    )
 
 
 def _as_spans(reading: Reading, values: list[Value]) -> list[Span]:

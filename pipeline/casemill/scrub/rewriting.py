@@ -7,7 +7,7 @@ from casemill.scrub.locate import Finder
 from casemill.scrub.numbering import Numbering
 from casemill.scrub.reading import Reader, Reading, Text
 from casemill.scrub.records import Record, map_texts, texts_of
-from casemill.scrub.values import Value
+from casemill.scrub.values import DENIED, Value
 
 _MOST_PASSES = 8
 
@@ -28,30 +28,50 @@ class Draft:
         return map_texts(self.raw, lambda *_: next(texts).text) if self.replacements else dict(self.raw)
 
 
+_Slot = tuple[Draft, int]
+
+
 class Rewrite:
-    def __init__(self, records: Sequence[Record], numbering: Numbering) -> None:
-        self.drafts = [Draft(record) for record in records]
+    """Groups of records join in turn, each once those before it have settled.
+
+    So an incident's numbers do not depend on its annotations, which may quote them.
+    """
+
+    def __init__(self, groups: Sequence[Sequence[Record]], numbering: Numbering) -> None:
+        self._waiting = [[Draft(record) for record in group] for group in groups if group]
+        self.drafts = [draft for group in self._waiting for draft in group]
         self.finder = Finder()
         self._numbering = numbering
-        self._is_new = True
-        self._unsettled = [(draft, index) for draft in self.drafts for index in range(len(draft.texts))]
+        self._joined: list[_Slot] = []
+        self._unsettled: list[_Slot] = []
+        self._passes = 0
 
     def unsettled(self) -> list[Text]:
+        while self._waiting and not self._unsettled:
+            self._unsettled = [(draft, index) for draft in self._waiting.pop(0) for index in range(len(draft.texts))]
+            self._joined += self._unsettled
+            self._passes = 0
         return [draft.texts[index] for draft, index in self._unsettled]
 
     def make_pass(self, readings: Sequence[Reading]) -> None:
         """Replaces what is found in the unsettled texts, of which these are the readings."""
-        is_first, self._is_new = self._is_new, False
-        learnt = self.finder.learn(readings)
-        if is_first:
-            self._numbering.reserve(match for reading in readings for match in reading.surrogates)
-        changed = []
-        for (draft, index), reading in zip(self._unsettled, readings, strict=True):
-            if values := self.finder.values_in(reading):
-                draft.texts[index] = self._replaced(draft, index, reading, values)
-                changed.append((draft, index))
-        everything = ((draft, index) for draft in self.drafts for index in range(len(draft.texts)))
-        self._unsettled = list(everything) if learnt and not is_first else changed
+        is_news_to_others = self.finder.learn(readings) and len(self._unsettled) < len(self._joined)
+        self._numbering.reserve(match for reading in readings for match in reading.surrogates if not self._passes)
+        found = [
+            (slot, reading, values)
+            for slot, reading in zip(self._unsettled, readings, strict=True)
+            if (values := self.finder.values_in(reading))
+        ]
+        if any(value.type == DENIED for _, _, values in found for value in values):
+            # Denied values come last, so that denying one more leaves the numbers that decisions quote.
+            for _, reading, values in found:
+                for value in (each for each in values if each.type != DENIED):
+                    self._numbering.surrogate(value.series, reading.text[value.start : value.end])
+        for (draft, index), reading, values in found:
+            draft.texts[index] = self._replaced(draft, index, reading, values)
+        self._passes += 1
+        changed = list(self._joined) if is_news_to_others else [slot for slot, _, _ in found]
+        self._unsettled = changed if self._passes < _MOST_PASSES else []
 
     def _replaced(self, draft: Draft, index: int, reading: Reading, values: Iterable[Value]) -> Text:
         text, key = draft.texts[index]
@@ -75,8 +95,7 @@ def settle(rewrites: Sequence[Rewrite], reader: Reader) -> None:
 
     A replacement changes the context of its neighbours, so the detector may see something new in a changed text.
     """
-    for _ in range(_MOST_PASSES):
-        waiting = [(rewrite, texts) for rewrite in rewrites if (texts := rewrite.unsettled())]
+    while waiting := [(rewrite, texts) for rewrite in rewrites if (texts := rewrite.unsettled())]:
         readings = reader.read([text for _, texts in waiting for text in texts])
         done = 0
         for rewrite, texts in waiting:
