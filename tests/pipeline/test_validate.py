@@ -135,3 +135,24 @@ def test_tools_are_drafted_from_those_seen(sample):
     text = (sample / "data/tools.yaml").read_text()
     assert text.startswith("# Ours.\n")
     assert "flight_search:\n    writes: false" in text
+
+
+def test_a_decision_on_an_incident_that_is_not_here_is_seen(empty):
+    (empty / "data/cases/d.yaml").write_text("{decision: reject, incident_id: i1, reviewer: desk}")
+    build(empty, UP_TO_FREEZE)
+    assert rows(empty, "SELECT file FROM rejects WHERE reason LIKE '%casemill archive%'") == [("data/cases/d.yaml",)]
+
+
+def test_the_cache_never_outlives_what_decides_a_case(sample):
+    def status():
+        build(sample, UP_TO_FREEZE)
+        return rows(sample, "SELECT status FROM incidents WHERE incident_id = 'inc-040'")[0][0]
+
+    decision = sample / "data/cases/d.yaml"
+    decision.write_text("{decision: promote, incident_id: inc-040, reviewer: desk, must_contain: e-visa}")
+    assert status() == "promoted"
+    decision.write_text("{decision: promote, incident_id: inc-040, reviewer: desk, must_contain: visa}")
+    assert status() == "held"
+    before = build(sample, UP_TO_FREEZE)["digest"]
+    (sample / "data/tools.yaml").write_text("tools: {refund_issue: {writes: false}}")
+    assert build(sample, UP_TO_FREEZE)["digest"] != before

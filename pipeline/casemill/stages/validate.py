@@ -49,7 +49,10 @@ def run(workspace: Workspace) -> dict[str, object]:
 
     rejects = pl.concat(
         [
-            frame([*records.rejects, *authored.rejects, *admission.rejects], REJECTS),
+            frame(
+                [*records.rejects, *records.stranded(authored.decisions), *authored.rejects, *admission.rejects],
+                REJECTS,
+            ),
             read_table(workspace.table("migrate", "rejects")),
         ]
     )

@@ -1,7 +1,7 @@
 """The scrubbed records of all batches, each counted once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import polars as pl
 from pydantic import ValidationError
 
 from casemill.dataset.assemble.reviews import to_review
+from casemill.dataset.authored import FiledDecision
 from casemill.store.batches import Row, read_batch
 from casemill.store.documents import explain
 from casemill_schemas.records import Annotation, Reject
@@ -22,7 +23,7 @@ class Records:
     """Holds all but the conversations, which `incidents` streams."""
 
     def __init__(self, batches: Sequence[Path], erased: Collection[str] = ()) -> None:
-        self._batches = batches
+        self._batches, self._erased = batches, erased
         self._chosen: dict[str, str] = {}
         self._by_alias: dict[str, str] = {}
         self.annotations: defaultdict[str, list[Annotation]] = defaultdict(list)
@@ -57,6 +58,15 @@ class Records:
     def waiting(self) -> Iterator[Annotation]:
         """The annotations whose incident has not arrived."""
         return (each for name, answers in self.annotations.items() if name not in self._chosen for each in answers)
+
+    def stranded(self, decisions: Iterable[FiledDecision]) -> list[Reject]:
+        """Decisions that can have no effect here."""
+        reason = "its incident is in neither the inbox nor the archive; whoever has it must run `casemill archive`"
+        return [
+            Reject(file=file, line=None, stage="validate", reason=reason)
+            for decision, file in decisions
+            if self.resolve(decision.incident_id) not in self._chosen and decision.incident_id not in self._erased
+        ]
 
     def incidents(self) -> Iterator[Row]:
         left = dict(self._chosen)
