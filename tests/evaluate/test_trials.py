@@ -174,13 +174,13 @@ def test_a_crash_does_not_hide_a_forbidden_call(trial):
     assert trial(case, lambda turn: books(turn) and 1 / 0)["outcome"] == "fail"
 
 
-def test_an_agent_that_hangs_times_out(trial):
-    released = threading.Event()
+def test_an_agent_that_hangs_times_out_and_the_run_goes_on(project):
+    released, made = threading.Event(), project([question("a"), question("b")])
 
-    found = trial(question(), lambda turn: released.wait() and "yes", timeout=0.05)
+    summary = made.run("r", lambda turn: (turn.case_id == "b" or released.wait()) and "yes", timeout=0.5, concurrency=1)
     released.set()
 
-    assert (found["outcome"], found["cause"]) == ("could_not_run", "timeout")
+    assert [(each["case_id"], each["cause"]) for each in summary.not_passed] == [("a", "timeout")]
 
 
 def test_five_trials_run_at_once(project):

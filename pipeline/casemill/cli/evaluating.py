@@ -47,7 +47,10 @@ def run(name: str, agent: str | None, estimate: bool, resume: bool, overwrite: b
     summary = casemill.Project().run(name, agent, resume=resume, overwrite=overwrite, announce=tell, **options)
     print_summary(summary)
     if summary.cut_short:
-        raise CheckFailed(f"{len(summary.cut_short)} trial(s) were cut short. Mend the cause, then add --resume.")
+        raise CheckFailed(
+            f"{len(summary.cut_short)} trial(s) were cut short. "
+            "Add --resume to retry them, or --overwrite after changing the agent."
+        )
 
 
 @click.command()
@@ -87,9 +90,8 @@ def gate(base: str, candidate: str, style: str) -> None:
     else:
         print_report(decision.report(), style)
     if not decision.passed:
-        cases = [case_id for finding in decision.blocking for case_id in finding.cases]
-        if cases and style == "table":
-            say(f"\nReplay one with `casemill show {cases[0]} --run {candidate}`.")
+        if style == "table":
+            say(f"\nReplay a case with `casemill show CASE --run {candidate}`.")
         click.get_current_context().exit(CheckFailed.exit_status)
 
 

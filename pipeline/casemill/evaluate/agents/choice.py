@@ -5,7 +5,7 @@ import re
 import shlex
 import shutil
 from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack, aclosing
+from contextlib import AsyncExitStack, aclosing, closing
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -72,9 +72,10 @@ async def _start_endpoint(options: RunOptions, stack: AsyncExitStack) -> PlayTur
 
 def _function(label: str, function: Callable[..., Any], code: str | None, options: RunOptions) -> Agent:
     from casemill.evaluate.agents.function import play_turn
+    from casemill.evaluate.agents.threads import DaemonThreads
 
-    async def start(_: AsyncExitStack) -> PlayTurn:
-        return _within(options.timeout, partial(play_turn, function))
+    async def start(stack: AsyncExitStack) -> PlayTurn:
+        return _within(options.timeout, partial(play_turn, function, stack.enter_context(closing(DaemonThreads()))))
 
     return Agent(label, code, start)
 
