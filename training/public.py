@@ -45,6 +45,7 @@ def recased(text: str, lower: float = 0.1) -> str:
 class Public:
     def __init__(self, data: Path, words: dict[str, list[str]], people: People) -> None:
         self._people, self._namelike, self._common = people, set(words["namelike"]), set(words["common"])
+        self._odd_words = words["jargon"]
         self._given = set(words["given"]) & {*lists.census("female.first"), *lists.census("male.first")}
         posts = _rows(data / "pii/en_btc.jsonl") + _rows(data / "pii/en_wnut_train.jsonl")
         self._posts = [self._doubted(_marked(post)) for post in posts]
@@ -86,6 +87,9 @@ class Public:
                 yield marks.MARKED.sub(self._another_name, named)
 
     def _one_name(self) -> str:
+        if chance(0.15):
+            # Online, any odd word may be somebody's nickname.
+            return mark(marks.PERSON, random.choice(self._odd_words).title())
         return pick(self._people.given(), self._people.given(), self._people.family())
 
     def _another_name(self, part: re.Match[str]) -> str:

@@ -75,7 +75,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds pii/ and texts/")
     parser.add_argument("english", type=Path, help="the folder of spaCy's en_core_web_lg, for its word vectors")
     parser.add_argument("chinese", type=Path, help="the folder of spaCy's zh_core_web_md, for its word vectors")
-    parser.add_argument("--epochs", type=int, default=4)
+    parser.add_argument("--epochs", type=int, default=6)
     parser.add_argument("--out", type=Path, default=MODEL_FILE)
     arguments = parser.parse_args()
     torch.manual_seed(0)

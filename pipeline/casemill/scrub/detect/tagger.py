@@ -25,9 +25,12 @@ LARGEST_STEP = 6
 
 _BLOCK = 1024
 """Tokens at a time: few enough to stay in the processor's cache."""
-_TO_START = {"name": 0.05, "rare word": 0.3, "other": 0.6, "code": 0.9}
+_TO_START = {"name": 0.025, "rare word": 0.1, "other": 0.5, "code": 0.9}
 """The probability that some token of a span must reach. For a likely name, a needless mask costs less than a leak."""
-_TO_EXTEND = 0.12
+_TO_EXTEND = 0.08
+_EVERYDAY_RARITY = 4
+"""The 4,000 commonest words, which need more evidence even where they are names: bill, max, hey."""
+_MONTHS = ("jan", "april", "june", "july", "august")
 _SHORTEST_ADDRESS = 5
 
 
@@ -49,7 +52,9 @@ class Tagger:
         person, address = (self._probabilities(tokens) * ~_inside(tokens, taken)[:, None]).T
         person, address = person * (person >= address), address * (address > person)
         is_word = (tokens.kind != SYMBOL) & (tokens.kind != DIGIT)
-        yield from _spans(tokens, PERSON, person, is_word & self._starts_name(tokens, person), is_word)
+        for row, span in _spans(tokens, PERSON, person, is_word & self._starts_name(tokens, person), is_word):
+            if not _only_looks_like_a_name(texts[row], span):
+                yield row, span
         for row, span in _spans(
             tokens, ADDRESS, address, is_word & (address >= _TO_START["other"]), tokens.kind != SYMBOL
         ):
@@ -60,8 +65,9 @@ class Tagger:
         at = np.flatnonzero(person >= min(_TO_START.values()))
         traits = Traits(*self.lexicon.traits_of(tokens.hash[at]).T)
         case, length = tokens.case[at], tokens.end[at] - tokens.start[at]
-        is_other = traits.is_common | (traits.place >= 5) | (traits.brand >= 6) | (length <= 2)
-        is_name = (traits.person >= np.where(case == UPPER, 4, 5)) & (traits.lower_case <= 8) & (length > 2)
+        is_everyday = (length <= 2) | (traits.rarity > 0) & (traits.rarity <= _EVERYDAY_RARITY)
+        is_other = is_everyday | traits.is_common | (traits.place >= 5) | (traits.brand >= 6)
+        is_name = (traits.person >= np.where(case == UPPER, 4, 5)) & (traits.lower_case <= 8) & ~is_everyday
         is_code = (case == ALL_CAPITALS) & (length <= 6) & ~(traits.is_name & (length > 3))
         needed = np.select(
             [is_code, (case != ALL_CAPITALS) & is_name | (case == UPPER) & ~is_other, ~is_other],
@@ -106,6 +112,14 @@ class Tagger:
 @cache
 def shipped_tagger() -> Tagger:
     return Tagger()
+
+
+def _only_looks_like_a_name(text: str, span: Span) -> bool:
+    """The letters of a code, the Don of "don't", or a month on slight evidence."""
+    found, before, after = text[span.start : span.end], text[span.start - 1 : span.start], text[span.end : span.end + 2]
+    in_code = found.isupper() and found.isalpha() and found.isascii() and (before.isdigit() or after[:1].isdigit())
+    is_month = found.lower() in _MONTHS and span.score < _TO_START["other"]
+    return in_code or is_month or (found.lower(), after.lower()) == ("don", "'t")
 
 
 def _inside(tokens: Tokens, taken: Sequence[Sequence[Span]]) -> Array:

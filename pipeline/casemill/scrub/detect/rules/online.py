@@ -28,7 +28,7 @@ def _judge_ip(match: Match) -> float:
 
 _NOBODY = re.compile(
     "(?i)admin|api|app|bot|ec2-user|id|jovyan|me|null|orgs|postgres|root|signup|str|ubuntu|www|sa|git|login"
-    "|administrator|all|anonymous|default|guest|invalid|name|node|none|optional|public|required|runner|shared|string|test"
+    "|administrator|all|anonymous|bytes|default|guest|invalid|name|node|none|optional|public|required|runner|shared|string|test"
     "|unknown|user_?(?:name|id)?|your[_-]?(?:user)?name"
     "|apache|aws|azure|docker|facebook|google|huggingface|kubernetes|microsoft|nodejs|openai|python|pytorch"
 )
@@ -74,7 +74,7 @@ def _judge_labelled(match: Match) -> float:
     is_code = gap.endswith(("= ", "_", ".", "(", "[")) or name.startswith(("self.", "this."))
     if is_code or re.fullmatch(r"[\d.-]{0,4}|\d+[-.]\d.*", name):
         return 0
-    is_set_off = re.search("[:=\"'`是为号]", gap) and not re.match(
+    is_set_off = re.search("[:=\"'`是为号][^.\n]*\\Z", gap) and not re.match(
         r" [a-z]|\(", match.string[match.end() : match.end() + 2]
     )
     return _judge_name(match) if is_set_off or re.search(r"[\d_]|[a-z]\.[a-z]|[a-z][A-Z]", name) else 0
