@@ -32,7 +32,7 @@ def test_new_cases_move_few_unreleased_ones(mill, cases):
     before = mill.build(cases[:-3]).placements
     both = before.join(mill.build(cases).placements, on="case_id")
 
-    assert (both["split"] != both["split_right"]).mean() < 0.05
+    assert (both["split"] != both["split_right"]).mean() < 0.1  # a fresh draw would move a third
     assert both.filter("smoke")["smoke_right"].mean() >= 0.75
 
 

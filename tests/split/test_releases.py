@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from tests.dedupe.mill import Mill, case, unlike
 
@@ -75,13 +75,13 @@ HISTORIES = {
     "share": st.sampled_from([0.2, 0.1, 0.3, 0.5]),
     "churn": st.booleans(),
 }
-test_random_releases_never_leak_and_stay_balanced = settings(max_examples=3, deadline=None, derandomize=True)(
-    given(**HISTORIES)(check_releases)
-)
+test_random_releases_never_leak_and_stay_balanced = settings(
+    max_examples=3, deadline=None, derandomize=True, phases=[Phase.generate]
+)(given(**HISTORIES)(check_releases))
 
 
 @pytest.mark.slow
-@settings(max_examples=40, deadline=None, derandomize=True)
+@settings(max_examples=40, deadline=None, derandomize=True, phases=[Phase.generate])
 @given(**HISTORIES)
 def test_many_random_releases(seed, sizes, share, churn):
     check_releases(seed, sizes, share, churn)
@@ -105,6 +105,12 @@ def test_a_newcomer_that_would_link_both_splits_is_held_and_its_neighbours_go_on
     assert mill.placed("split") == {"b": "holdout", "d": "dev", "h": "holdout"}
     assert mill.held == {"a": "links_splits"}
     assert "d (dev) and h (holdout)" in mill.table("dedupe", "held")["reason"][0]
+
+
+def test_a_duplicate_that_brings_a_tie_to_the_other_split_is_held_and_not_merged(mill, released):
+    mill.build([*released, case("a", ASK, links=["session:d"])])
+
+    assert (mill.held, mill.duplicates) == ({"a": "links_splits"}, {})
 
 
 def test_a_newcomer_authored_for_the_other_split_is_held(mill, released):

@@ -1,4 +1,4 @@
-"""Merge exact duplicates, group related cases and incidents, and hold what contradicts or would leak."""
+"""Group related cases and incidents, merge exact duplicates, and hold what contradicts or would leak."""
 
 import sys
 
@@ -16,19 +16,18 @@ from casemill_schemas.tables import DUPLICATES, HELD
 
 
 def run(workspace: Workspace) -> dict[str, object]:
-    cases, duplicates = _grouped_cases(workspace)
-    allowed = [
-        each.target for each in read_rulings(workspace) if each.decision == "allow" and each.hold != "personal_data"
-    ]
-    targets = (pl.col("case_id"), "eval:" + pl.col("eval"), "group:" + pl.col("group_id"))
-    cases = cases.with_columns(allowed=pl.any_horizontal(each.is_in(allowed) for each in targets).fill_null(False))
-    held = pl.concat([holds.split_links(cases), holds.conflicts(cases)]).unique("case_id", keep="first")
-    kept = cases.join(held, on="case_id", how="anti", maintain_order="left")
+    # Grouping comes first, or a new duplicate could bring its ties to a released case and get that one held.
+    grouped = _grouped_cases(workspace)
+    admitted = grouped.filter(pl.col("linked").is_null())
+    keys = facts.read_keys(
+        workspace.table("validate", "candidates"), admitted.filter(pl.col("digest").is_duplicated())["row"]
+    )
+    cases, duplicates = merge_duplicates(admitted.join(keys, on="row", how="left"))
+    held = pl.concat([holds.split_links(grouped), holds.conflicts(cases, read_rulings(workspace))])
+    kept = cases.join(held, on="case_id", how="anti", maintain_order="left").select(list(GROUPED.columns))
+    incident_groups = _grouped_incidents(workspace, grouped.select("case_id", "group_id"))
 
-    merged = duplicates.join(cases, left_on="duplicate_of", right_on="case_id").select("case_id", "group_id")
-    incident_groups = _grouped_incidents(workspace, pl.concat([cases.select("case_id", "group_id"), merged]))
-
-    write_table(workspace.table("dedupe", "grouped"), kept.select(list(GROUPED.columns)), GROUPED)
+    write_table(workspace.table("dedupe", "grouped"), kept, GROUPED)
     write_table(workspace.table("dedupe", "duplicates"), duplicates, DUPLICATES)
     write_table(workspace.table("dedupe", "held"), held.sort("case_id"), HELD)
     write_table(workspace.table("dedupe", "incident_groups"), incident_groups, INCIDENT_GROUPS)
@@ -42,20 +41,16 @@ def run(workspace: Workspace) -> dict[str, object]:
     }
 
 
-def _grouped_cases(workspace: Workspace) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _grouped_cases(workspace: Workspace) -> pl.DataFrame:
     candidates, ledger = workspace.table("validate", "candidates"), read_ledger(workspace)
     texts, sketches = facts.read_requests(candidates)
     released = ledger.group_by("case_id").agg(released=pl.col("split").min(), released_smoke=pl.col("smoke").any())
     cases = facts.read_cases(candidates).with_columns(digest=sketches.digests)
-    keys = facts.read_keys(candidates, cases.filter(pl.col("digest").is_duplicated())["row"])
-    cases = cases.join(keys, on="row", how="left").join(released, on="case_id", how="left")
-    cases, duplicates = merge_duplicates(cases.with_columns(pl.col("released_smoke").fill_null(False)))
-    overruled = cases.filter(pl.col("split") != pl.col("released"))["case_id"]
-    if len(overruled):
-        print(
-            f"A released case keeps its split, so `split` is ignored in: {', '.join(overruled[:10])}", file=sys.stderr
-        )
-    return group_cases(cases, texts, sketches, ledger, workspace.params.dedupe.threshold), duplicates
+    cases = cases.join(released, on="case_id", how="left", maintain_order="left")
+    if overruled := cases.filter(pl.col("split") != pl.col("released"))["case_id"].head(10).to_list():
+        print(f"A released case keeps its split, so `split` is ignored in: {', '.join(overruled)}", file=sys.stderr)
+    cases = cases.with_columns(pl.col("released_smoke").fill_null(False))
+    return group_cases(cases, texts, sketches, ledger, workspace.params.dedupe.threshold)
 
 
 def _grouped_incidents(workspace: Workspace, case_groups: pl.DataFrame) -> pl.DataFrame:

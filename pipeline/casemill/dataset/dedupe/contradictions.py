@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from casemill.dataset.authored import Ruled
 from casemill.grading.matching import differing_arguments, find_phrase, normalise, same_value
 from casemill.grading.trace import parse_object
 
 # Each case is compared with at most this many others of the same input, which keeps the work linear.
 MOST_RIVALS = 50
+CLAIM_COLUMNS = ("circumstances", "success_criteria", "forbidden")
 
 Criterion = dict[str, Any]
 _ONE_ANSWER_GRADERS = ("Match", "Includes", "FuzzyMatch", "JsonMatch", "string_check")
@@ -29,13 +31,12 @@ class Claim(NamedTuple):
     forbidden: list[Criterion]
 
 
-def claim_of(case: Mapping[str, Any]) -> Claim:
-    circumstances, required, forbidden = (
-        orjson.loads(case[name]) for name in ("circumstances", "success_criteria", "forbidden")
-    )
+def claim_of(case: Mapping[str, Any], ruled: Ruled) -> Claim:
+    circumstances, required, forbidden = (orjson.loads(case[name]) for name in CLAIM_COLUMNS)
+    allowed = ruled.allows("conflict", case["case_id"], case["eval"], case["group_id"])
     never = [each for each in required if each["type"] == "tool_call" and each.get("max") == 0]
     required = [each for each in required if each not in never and each.get("min") != 0]
-    return Claim(case["case_id"], bool(case["released"]), case["allowed"], circumstances, required, forbidden + never)
+    return Claim(case["case_id"], bool(case["released"]), allowed, circumstances, required, forbidden + never)
 
 
 def contradicted(claims: Iterable[Claim]) -> Iterator[tuple[str, str, str]]:

@@ -76,8 +76,6 @@ def merge_duplicates(cases: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         "risk": pl.col("risk").cast(_RISKS).max().cast(pl.String),
         "suite": pl.col("suite").drop_nulls().first(),
         "smoke": pl.col("smoke").any(),
-        "split": pl.col("split").min(),  # what was seen in dev is no longer unseen
-        "group_id": pl.col("group_id").min(),
     }
     merged = copies.group_by("kept").agg(combined.get(name, pl.col(name).first()).alias(name) for name in cases.columns)
     duplicates = copies.filter(pl.col("kept") != pl.col("case_id")).select("case_id", duplicate_of="kept")

@@ -15,39 +15,38 @@ def group_cases(
     cases: pl.DataFrame, texts: list[str], sketches: Sketches, ledger: pl.DataFrame, threshold: float
 ) -> pl.DataFrame:
     """The cases with their `group_id`, the `split` that binds their group if any, and `linked` where one must wait."""
-    remembered = ledger.with_columns(
+    ledger = ledger.with_columns(
         links=pl.col("links").list.concat(hashed(ledger.select(pl.concat_list(curator_link("group_id"))).to_series()))
     )
-    earlier = remembered.group_by("case_id").agg(
-        earlier_links=pl.col("links").explode(), released_group=pl.col("group_id").min()
-    )
-    unchanged = ledger.join(cases, on=["case_id", "digest", "links"], how="semi")
-    present = cases.join(earlier, on="case_id", how="left", maintain_order="left").with_columns(
-        links=pl.col("links").list.concat(pl.col("earlier_links").fill_null([])),
-        split=pl.coalesce("released", "split"),
-        gone=False,
-        edited=~pl.col("case_id").is_in(unchanged["case_id"].implode()),
-    )
-    gone = remembered.join(cases, on=["case_id", "digest"], how="anti", maintain_order="left")
-    rows = cases["row"].to_numpy()
+    gone = ledger.join(cases, on=["case_id", "digest"], how="anti", maintain_order="left")
     old_signatures = np.frombuffer(b"".join(gone["signature"]), np.uint8).reshape(-1, SIGNATURE_SIZE)
     corpus, places = Corpus.of(
-        [texts[row] for row in rows.tolist()],
-        Sketches(
-            np.concatenate([sketches.digests[rows], gone["digest"].to_numpy()]),
-            np.concatenate([sketches.signatures[rows], old_signatures]),
-        ),
+        texts,
+        Sketches(np.append(sketches.digests, gone["digest"]), np.concatenate([sketches.signatures, old_signatures])),
     )
     traces = gone.select("case_id", "links", "split", released="split", released_group="group_id", gone=True)
-    nodes = pl.concat([present, traces], how="diagonal").with_columns(text=places)
-    nodes = group_within_splits(nodes, corpus, threshold)
-    nodes = nodes.with_columns(
+    nodes = pl.concat([_with_history(cases, ledger), traces], how="diagonal").with_columns(text=places)
+    nodes = group_within_splits(nodes, corpus, threshold).with_columns(
         split=pl.col("split").min().over("component"),
         group_id=pl.coalesce(pl.col("released_group").min(), pl.col("group_id").min()).over("component"),
     )
-    own_links = cases.select("case_id", "links")
     named = _name_the_rest(nodes.filter(~pl.col("gone")), "case_id")
-    return named.select(*cases.drop("links").columns, "linked").join(own_links, on="case_id").sort("case_id")
+    return named.with_columns(links="own_links").select(*cases.columns, "linked")
+
+
+def _with_history(cases: pl.DataFrame, ledger: pl.DataFrame) -> pl.DataFrame:
+    """A released case keeps its split, and every tie that it ever had."""
+    earlier = ledger.group_by("case_id").agg(
+        earlier_links=pl.col("links").explode(), earlier_digests="digest", released_group=pl.col("group_id").min()
+    )
+    has_new_links = pl.col("links").list.set_difference("earlier_links").list.len() > 0
+    return cases.join(earlier, on="case_id", how="left", maintain_order="left").with_columns(
+        own_links="links",
+        links=pl.col("links").list.concat(pl.col("earlier_links").fill_null([])),
+        split=pl.coalesce("released", "split"),
+        gone=False,
+        edited=has_new_links | ~pl.col("earlier_digests").list.contains(pl.col("digest")),
+    )
 
 
 def group_incidents(

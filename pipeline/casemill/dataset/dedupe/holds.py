@@ -5,17 +5,20 @@ from operator import itemgetter
 
 import polars as pl
 
-from casemill.dataset.dedupe.contradictions import claim_of, contradicted
+from casemill.dataset.authored import Ruled
+from casemill.dataset.dedupe.contradictions import CLAIM_COLUMNS, claim_of, contradicted
+from casemill_schemas.review import Ruling
 
 
-def conflicts(cases: pl.DataFrame) -> pl.DataFrame:
-    """Cases whose expectations contradict those of a case with the same `input`, unless they are `allowed`."""
+def conflicts(cases: pl.DataFrame, rulings: list[Ruling]) -> pl.DataFrame:
+    """Cases whose expectations contradict those of a case with the same `input`, unless a ruling allows it."""
     rivals = cases.filter(pl.col("input").is_not_null() & pl.col("input").is_duplicated()).sort("input")
-    rivals = rivals.select("input", "case_id", "released", "allowed", "circumstances", "success_criteria", "forbidden")
+    rivals = rivals.select("input", "case_id", "eval", "group_id", "released", *CLAIM_COLUMNS)
+    ruled = Ruled(rulings)
     found = [
         row
         for _, same_input in groupby(rivals.iter_rows(named=True), itemgetter("input"))
-        for row in contradicted(map(claim_of, same_input))
+        for row in contradicted(claim_of(case, ruled) for case in same_input)
     ]
     clashes = pl.DataFrame(found, schema=dict.fromkeys(("case_id", "rival", "subject"), pl.String), orient="row")
     reason = pl.format(
