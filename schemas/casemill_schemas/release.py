@@ -35,6 +35,11 @@ class Release(Contract):
     changes: dict[str, int]
     """Cases added, changed and retired since its parent."""
 
+    @property
+    def first_name(self) -> str:
+        """The name under which it was released, before any erase."""
+        return self.name.rpartition("-r")[0] if self.reissue_of else self.name
+
 
 class Erasure(Contract):
     """`data/archive/erased-*.yaml`. It keeps an incident from being imported again."""

@@ -10,6 +10,7 @@ import zipfile
 
 import polars as pl
 import pytest
+import yaml
 from tests.workspaces import build, run, write_lines
 
 import casemill
@@ -48,8 +49,9 @@ def write_case(root, name, word):
 
 def add_slice_rule(root):
     params = root / "params.yaml"
-    text = params.read_text().partition("\nslices:")[0]
-    params.write_text(f'{text}\nslices:\n  rules:\n    "size:small": turns < 2\n')
+    params.write_text(
+        yaml.safe_dump(yaml.safe_load(params.read_text()) | {"slices": {"rules": {"size:small": "turns < 2"}}})
+    )
 
 
 def new_workspace(folder):

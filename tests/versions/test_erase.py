@@ -161,6 +161,30 @@ def test_a_stale_clone_is_cleaned_by_pulling_and_erasing_again(released):
 
 
 @pytest.mark.slow
+def test_a_version_that_a_stale_clone_released_is_reissued_after_the_merge(released):
+    stale = shutil.copytree(released, released.with_name("stale"))
+    erase(released)
+    add_incidents(stale, "tuesday", "sofa")
+    Project(stale).release("v2")
+    scenes.push(stale)
+    run(released, "git", "pull", "--no-rebase", "--no-edit", stale, "main")
+
+    assert erase(released).reissued == {"v2": "v2-r1"}
+
+    assert sorted(cases(released, "v2-r1")) == ["greeting", "lamp", "rug", "sofa"]
+    assert failures(released, "v2-r1", rebuild=True) == []
+
+
+@pytest.mark.slow
+def test_the_commit_of_an_erase_explains_no_edit(released):
+    scenes.write_case(released, "greeting", "goodbye")
+    erase(released)
+
+    with pytest.raises(CasemillError, match="greeting: changed"):
+        Project(released).release("v2")
+
+
+@pytest.mark.slow
 def test_an_unmerged_branch_that_would_lose_other_incidents_stops_it(released):
     run(released, "git", "switch", "--create", "side")
     add_incidents(released, "tuesday", "sofa", "vase")

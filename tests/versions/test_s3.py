@@ -24,13 +24,14 @@ def endpoint(tmp_path, monkeypatch):
         pytest.skip("minio is not on PATH")
     for name in [name for name in os.environ if name.startswith("AWS_") or name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
+    (tmp_path / "empty").touch()
     for name, value in {
         "AWS_ACCESS_KEY_ID": KEY,
         "AWS_SECRET_ACCESS_KEY": SECRET,
         "AWS_DEFAULT_REGION": "us-east-1",
         "AWS_EC2_METADATA_DISABLED": "true",
-        "AWS_CONFIG_FILE": os.devnull,
-        "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+        "AWS_CONFIG_FILE": str(tmp_path / "empty"),
+        "AWS_SHARED_CREDENTIALS_FILE": str(tmp_path / "empty"),
     }.items():
         monkeypatch.setenv(name, value)
     with socket.create_server(("127.0.0.1", 0)) as free:

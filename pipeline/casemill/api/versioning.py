@@ -80,7 +80,7 @@ def settled(workspace: Workspace, *, writes: bool = False) -> Iterator[Workspace
 
     with locked(workspace):
         if writes:
-            if b"casemill rebuild" in (workspace.root / "dvc.yaml").read_bytes():
+            if workspace.is_release:
                 raise CasemillError("A version's tag is checked out, and it never changes. Run `git switch -` first.")
             record_version(workspace)
         prepare(workspace)

@@ -8,6 +8,8 @@ from casemill.store.errors import CasemillError
 from casemill.store.git import git, resolve
 from casemill.store.workspace import Workspace
 
+PIN_SUBJECT = "Pin the inputs of"
+ERASE_SUBJECT = "Erase the incident"
 CASE_SUFFIXES = (".yaml", ".yml", ".json", ".jsonl", ".md")
 # Hosts refuse a push that holds a much larger file.
 LARGEST_COMMITTED_BYTES = 50_000_000
@@ -77,7 +79,7 @@ def commit(workspace: Workspace, message: str, tags: list[Tag]) -> None:
 
     side, updates = head, []
     for tag in tags:
-        side = new_commit(_changed_tree(workspace, tree, tag.files, env), f"Pin the inputs of {tag.name}\n", side)
+        side = new_commit(_changed_tree(workspace, tree, tag.files, env), f"{PIN_SUBJECT} {tag.name}\n", side)
         tagger = git(root, "var", "GIT_COMMITTER_IDENT")
         text = f"object {side}\ntype commit\ntag {tag.name}\ntagger {tagger}\n\n{tag.message}\n"
         updates.append(f"create refs/tags/{tag.name} {git(root, 'mktag', stdin=text)}\n")

@@ -45,7 +45,7 @@ def objects_named(root: Path, revisions: Collection[str], paths: Collection[str]
         "--full-history",
     )
     log = git(root, *_PLAIN_LOG, *options, *revisions, "--", *paths, check=False)
-    return set(re.findall(r"md5: ['\"]?([0-9a-f]{32}(?:\.dir)?)", log))
+    return set(re.findall(r"\b[0-9a-f]{32}(?:\.dir)?\b", log))
 
 
 def commits_naming(root: Path, words: Collection[str], paths: Collection[str]) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from casemill.dataset.authored import Ruled, decisions_in
+from casemill.store.commits import ERASE_SUBJECT, PIN_SUBJECT
 from casemill.store.errors import CasemillError
 from casemill.store.files import visible_files
 from casemill.store.gitlog import last_commits
@@ -99,7 +100,9 @@ def _evidence(workspace: Workspace, pinned: Workspace, parent: Release, releaser
     # A decision that was edited by hand and kept its reason does not explain the edit.
     known = {_signed(each) for _, each in before if isinstance(each, Decision)}
     fresh = [each for _, each in filed if isinstance(each, Decision) and each.reason and _signed(each) not in known]
-    commits = last_commits(workspace.root, parent.name, ["data/cases", "data/legacy"])
+    commits = last_commits(workspace.root, parent.first_name, ["data/cases", "data/legacy"])
+    # An erase commits whatever was edited, and explains none of it.
+    commits = {file: each for file, each in commits.items() if not each[1].startswith((PIN_SUBJECT, ERASE_SUBJECT))}
     return _Evidence(
         releaser,
         Ruled(each for _, each in filed if isinstance(each, Ruling)),

@@ -9,7 +9,7 @@ import orjson
 
 from casemill.scrub.detect.hard import hard_identifiers
 from casemill.store.batches import content_name
-from casemill.store.commits import check_can_commit, stage_own_files
+from casemill.store.commits import ERASE_SUBJECT, check_can_commit, stage_own_files
 from casemill.store.documents import to_yaml
 from casemill.store.dvc import clear_caches, pointer, pull_missing, push, repro, track
 from casemill.store.erasures import erasure_path
@@ -86,7 +86,9 @@ def _erase(workspace: Workspace, asked: Erasure, pipeline: Pipeline, confirm: Ca
         untagged = [
             each for each in released(workspace) if each.name in reissued and not tagged(workspace.root, each.name)
         ]
-        publish.commit_and_tag(workspace, f"Erase {plan.erasure.incident_id}\n\n{plan.erasure.reason}", untagged)
+        publish.commit_and_tag(
+            workspace, f"{ERASE_SUBJECT} {plan.erasure.incident_id}\n\n{plan.erasure.reason}", untagged
+        )
         stage_own_files(workspace)
         _destroy_objects(workspace, plan, everywhere)
     clear_caches(workspace)
@@ -96,11 +98,11 @@ def _erase(workspace: Workspace, asked: Erasure, pipeline: Pipeline, confirm: Ca
 
 def _store_replacements(workspace: Workspace, plan: Plan, pending: archive.Pending, scratch: Path) -> None:
     cleaned = {}
-    for batch in plan.batches:
-        path = scratch / f"cleaned-{batch.name}"
+    for name, batch in plan.batches.items():
+        path = scratch / f"cleaned-{name}"
         without_rows(batch, path, "incident_id", plan.erasure.ids)
-        cleaned[batch.name] = {content_name("batch", path): path} if read_table(path, ["kind"]).height else {}
-    if plan.raw_files and pending.batch and pending.batch not in plan.batches:
+        cleaned[name] = {content_name("batch", path): path} if read_table(path, ["kind"]).height else {}
+    if plan.raw_files and pending.batch and pending.batch.name not in plan.batches:
         cleaned[pending.batch.name] = {content_name("batch", pending.batch): pending.batch}
     files = {name: path for each in cleaned.values() for name, path in each.items()}
     names = [plan.erasure.reissued[each.name] for each in plan.reissues]
@@ -129,7 +131,7 @@ def _destroy_files(workspace: Workspace, plan: Plan, pending: archive.Pending) -
         write_text(
             publish.card_path(workspace, old), f"# Dataset {old}\n\nWithdrawn when an incident was erased. Use {new}.\n"
         )
-    for path in [*plan.batches, *plan.files, *workspace.data.rglob(f".*{PARTIAL_SUFFIX}")]:
+    for path in [*plan.files, *workspace.data.rglob(f".*{PARTIAL_SUFFIX}")]:
         if path.is_relative_to(workspace.runs) and path.suffix == ".parquet":
             without_rows(path, path, "case_id", plan.erasure.ids)
         elif path.is_relative_to(workspace.runs) and path.suffix == ".jsonl":
@@ -179,9 +181,7 @@ def _without_live_runs(workspace: Workspace) -> Iterator[None]:
 
 
 def _summary(workspace: Workspace, plan: Plan) -> Erased:
-    files = [
-        workspace.relative(path) for path in (*plan.batches, *plan.files) if not path.is_relative_to(workspace.local)
-    ]
+    files = list(map(workspace.relative, plan.files))
     handled = {*files, *(each.name for each in plan.raw_files)}
     named = files_naming(workspace.root, plan.erasure.ids)
     return Erased(

@@ -15,8 +15,9 @@ from casemill.intake.tables import read_column
 from casemill.scrub.archive_index import names_of
 from casemill.store.batches import archived
 from casemill.store.documents import read_documents
+from casemill.store.dvc import pointer
 from casemill.store.erasures import erasures
-from casemill.store.errors import CasemillError
+from casemill.store.errors import CasemillError, CheckFailed
 from casemill.store.files import visible_files
 from casemill.store.gitlog import commits_naming, objects_named
 from casemill.store.journal import remove
@@ -27,7 +28,7 @@ from casemill.store.workspace import Workspace
 from casemill.versions.archive import Pending, RawFile, describe
 from casemill.versions.erase.copies import POINTERS, Found, copies_on_disk, marks_of, rows_of, stored_copies
 from casemill.versions.erase.identify import identify
-from casemill.versions.pins import link_or_copy
+from casemill.versions.pins import link_or_copy, obtain
 from casemill.versions.release import used_names
 from casemill_schemas.records import Bundle
 from casemill_schemas.release import Erasure, Release
@@ -39,8 +40,8 @@ class Plan:
     erasure: Erasure
     reissues: list[Release]
     """The versions to withdraw. `erasure.reissued` has their new names."""
-    batches: list[Path]
-    """Those to store again without the incident."""
+    batches: dict[str, Path]
+    """Those to store again without the incident: the name of each, and where to read it."""
     raw_files: list[RawFile]
     files: list[Path]
     """Other files to delete or rewrite."""
@@ -52,7 +53,8 @@ def plan_erasure(workspace: Workspace, asked: Erasure, pending: Pending, stores:
     batches = [*archived(workspace, "batch"), *filter(None, [pending.batch])]
     erasure = identify(workspace, asked, batches)
     ids = erasure.ids
-    holding = {path: rows for path in batches if (rows := rows_of(path, ids))}
+    named = {path.name: path for path in batches} | dict(_pinned_only(workspace, scratch))
+    holding = {name: rows for name, path in named.items() if (rows := rows_of(path, ids))}
     marks = {*erasure.marks, *(mark for rows in holding.values() for each in marks_of(rows) for mark in each)}
     stored = stored_copies(workspace, stores, ids, marks)
     _check_branches_are_merged(workspace, stored)
@@ -60,11 +62,10 @@ def plan_erasure(workspace: Workspace, asked: Erasure, pending: Pending, stores:
     if not (holding or on_disk or stored.ours or erasure in erasures(workspace)):
         raise CasemillError(f"There is no incident {asked.incident_id}. `casemill sql 'FROM incidents'` lists them.")
 
-    names = {path.name for path in holding if path != pending.batch}
     reissues = [
         each
         for each in released(workspace)
-        if names.intersection(each.inputs) or workspace.versions / each.name / "cases.parquet" in on_disk
+        if holding.keys() & each.inputs or workspace.versions / each.name / "cases.parquet" in on_disk
     ]
     reissued = erasure.reissued | dict(_new_names(workspace, reissues))
     raw_files = list(_raw_files(workspace, ids, scratch))
@@ -76,10 +77,10 @@ def plan_erasure(workspace: Workspace, asked: Erasure, pending: Pending, stores:
     return Plan(
         erasure.model_copy(update={"marks": sorted(stored.marks), "reissued": reissued}),
         reissues,
-        list(holding),
+        {name: named[name] for name in holding},
         describe(workspace, raw_files, batches),
         [
-            *(path for path in on_disk if path not in holding),
+            *on_disk,
             *_journals(workspace, ids),
             *_sheets(workspace, ids),
             *_decisions(workspace, ids),
@@ -89,9 +90,19 @@ def plan_erasure(workspace: Workspace, asked: Erasure, pending: Pending, stores:
     )
 
 
+def _pinned_only(workspace: Workspace, scratch: Path) -> Iterator[tuple[str, Path]]:
+    """Batches that an earlier erase took out of the archive, and that a stale clone's release still pins."""
+    for name, md5 in {pin for each in released(workspace) for pin in each.inputs.items()}:
+        path = workspace.archive / name
+        if name.startswith("batch-") and not pointer(path).exists():
+            with suppress(CheckFailed):  # It is gone, and its text with it.
+                yield name, obtain(workspace, {path: md5}, scratch)[path]
+
+
 def _check_branches_are_merged(workspace: Workspace, stored: Found) -> None:
-    elsewhere = objects_named(workspace.root, ["--branches", "--remotes", "--not", "HEAD"], POINTERS)
-    elsewhere -= objects_named(workspace.root, ["HEAD"], POINTERS)
+    root, unmerged = workspace.root, ["--branches", "--remotes", "--not", "HEAD"]
+    elsewhere = objects_named(root, unmerged, POINTERS) - objects_named(root, ["HEAD"], POINTERS)
+    elsewhere |= objects_named(root, [*unmerged, "--no-merges"], ["data/versions/*.json"])
     if any(names & elsewhere for names in stored.ours.values()):
         raise CasemillError(
             "Nothing was erased: another branch has a batch or a version that holds this incident beside others, which "
@@ -102,8 +113,7 @@ def _check_branches_are_merged(workspace: Workspace, stored: Found) -> None:
 def _new_names(workspace: Workspace, releases: Iterable[Release]) -> Iterator[tuple[str, str]]:
     used = used_names(workspace)
     for each in releases:
-        stem = each.name.rpartition("-r")[0] if each.reissue_of else each.name
-        new = next(name for number in count(1) if (name := f"{stem}-r{number}").lower() not in used)
+        new = next(name for number in count(1) if (name := f"{each.first_name}-r{number}").lower() not in used)
         yield each.name, new
 
 
