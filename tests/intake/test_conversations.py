@@ -154,3 +154,20 @@ def test_the_same_call_twice_with_one_id_keeps_both_results():
         "poll => done",
         "assistant: Ok",
     ]
+
+
+def test_a_flat_log_is_chained_too():
+    log = [
+        {"model": "m", "messages": history, "response": {"choices": [{"message": message}]}}
+        for history, message in ((HISTORY[:1], HISTORY[1]), (HISTORY, assistant("Yes.")))
+    ]
+
+    assert script(read(log).incident) == WEATHER
+
+
+def test_calls_that_repeat_only_the_last_step_and_have_lists_for_ids():
+    history = [calls("weather", ["run", "c1"], city="Oslo"), result("wet", ["run", "c1"])]
+
+    incident = read([FIRST | {"output": history[:1]}, SECOND | {"input": history}]).incident
+
+    assert (script(incident), incident["messages"][2]["tool_call_id"]) == (WEATHER, "c1")

@@ -214,3 +214,10 @@ def test_memory_does_not_grow_with_a_json_lines_file(tmp_path):
         return size
 
     assert peak(2100) * 1.2 > peak(6300)
+
+
+def test_a_plain_incident_with_keys_of_langfuse_stays_plain():
+    assert (
+        read([{"id": "a", "timestamp": "2026-05-01", "project_id": "p", "messages": HISTORY}]).incident["format"]
+        == "plain"
+    )

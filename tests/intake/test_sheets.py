@@ -120,6 +120,8 @@ def test_lists_split_at_semicolons_and_formulas_lose_their_guard():
         ("a,low,,,,secret", "more cells than the header"),
         ('a,low,"secret,,', "quote"),
         ("1.23457E+17,low,,,", "rounded the id"),
+        ("Total,low,,,", "totals"),
+        ("a,,不要调用工具,,", "write names"),
         (",low,,,", "no incident_id"),
         ("a,,,,secret", "dimension:value"),
     ],
@@ -137,7 +139,7 @@ def test_a_bad_row_names_its_cause_and_the_others_are_read(row, cause):
     ["no", "No.", "FALSE", "0", 0, 0.0, "n", "否", "不同意", "未授权", "none",
      "not given", "no consent", "opted out",
      "withdrawn on 3 May",
-     "didn't agree", "FALSCH", "ＮＯ", "✗", "consent_denied", ["yes", "no"]],
+     "didn't agree", "FALSCH", "flase", "ＮＯ", "✗", "consent_denied", ["yes", "no"]],
 )  # fmt: skip
 def test_a_refusal_is_never_a_basis(cell):
     assert values.consent(cell) is False
@@ -200,3 +202,10 @@ def test_a_conversation_beside_the_answers_counts_only_where_no_other_record_has
 
     assert [incident["messages"][0]["content"] for incident in found.incidents] == ["Hi there", "Bye"]
     assert [each["decision"] for each in found.annotations] == ["promote", "reject"]
+
+
+@pytest.mark.parametrize(("other", "month"), [("25/03/2026", "02"), ("3/25/2026", "01")])
+def test_the_other_dates_of_a_sheet_settle_an_ambiguous_one(other, month):
+    found = read(f"incident_id,risk,date\na,low,01/02/2026 9:30\nb,low,{other}")
+
+    assert found.waiting[0]["time"].startswith(f"2026-{month}")

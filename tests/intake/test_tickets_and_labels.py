@@ -129,3 +129,18 @@ def test_argillas_nested_export_counts_only_for_a_completed_record():
 
     assert (script(completed.incident), completed.annotations[0]["risk"]) == (["user: Hi", "assistant: Yo"], "low")
     assert "flatten=True" in read([record | {"status": "pending"}]).reasons[0]
+
+
+def test_a_ticket_with_an_expected_result_annotates_itself_without_its_people():
+    found = read(
+        "Summary,Issue key,Reporter,Custom field (Expected Result),Custom field (Prompt)\nBug,SUP-1,Ann,Says 30,"
+    )
+
+    assert list(map(without_place, found.annotations)) == [{"incident_id": "SUP-1", "expected_outcome": "Says 30"}]
+    assert script(found.incident) == ["user: Bug"]
+
+
+def test_a_review_sheet_with_titles_annotates_the_incidents_of_its_ids():
+    found = read("id,title,reviewer,risk\n7,Bad refund,Ann,low", [{"id": 7, "input": "Hi"}])
+
+    assert (script(found.incident), found.annotations[0]["incident_id"]) == (["user: Hi"], "7")

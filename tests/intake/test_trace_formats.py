@@ -313,3 +313,9 @@ def test_a_phoenix_annotation_finds_its_span():
     }
 
     assert read(otlp(STRUCTURED), {"data": [label]}).annotations[0]["risk"] == "high"
+
+
+def test_a_log_attribute_without_a_text_key_breaks_nothing():
+    log = LOGS[0] | {"attributes": [{"key": None, "value": typed("x")}]}
+
+    assert script(read({"resourceLogs": [{"scopeLogs": [{"logRecords": [log]}]}]}).incident) == ["user: Rain?"]

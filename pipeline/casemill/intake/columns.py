@@ -61,6 +61,7 @@ _NAMES = {
 _CUSTOM_FIELD = re.compile(r"(?:custom field|自定义字段|自定义域)\s*\((.*)\)")
 
 
+@lru_cache(4096)
 def squeezed(name: str) -> str:
     """A name without its letter case, spacing, punctuation and width."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())

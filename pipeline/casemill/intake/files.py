@@ -8,11 +8,12 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, Literal, NamedTuple, cast
+from typing import IO, Any, Literal, cast
 
 import msgspec
 
 from casemill.intake.parsing import encode, parse
+from casemill.intake.pieces import Record
 from casemill.intake.sheets import Sheet, csv_sheet, workbook_sheets
 from casemill.intake.unusable import MAX_DOCUMENT_MB, MAX_RECORD_MB, Unusable, too_large
 from casemill.store.errors import CasemillError
@@ -26,12 +27,6 @@ _OPENS_DOCUMENT = re.compile(rb"\s*(?:\[|\{\s*\n)")
 _LINES_SUFFIXES = {".jsonl", ".ndjson"}
 _split_values = msgspec.json.Decoder(msgspec.Raw).decode_lines
 _split_array = msgspec.json.Decoder(list[msgspec.Raw]).decode
-
-
-class Record(NamedTuple):
-    line: int
-    value: Any  # JSON bytes, a sheet's row as a dict, or Unusable
-    offset: int | None = None  # where the bytes can be read again
 
 
 @contextmanager

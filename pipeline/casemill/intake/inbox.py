@@ -11,12 +11,13 @@ from typing import cast
 
 from casemill.intake.annotations import combine
 from casemill.intake.columns import Columns
-from casemill.intake.files import Record, read_records
+from casemill.intake.files import read_records
 from casemill.intake.formats.table import KNOWN, Unrecognised, is_column, split
 from casemill.intake.index import Index, StoredNote
 from casemill.intake.merge import merge
 from casemill.intake.parsing import Fields, parse, skim
-from casemill.intake.pieces import Note, Part
+from casemill.intake.pieces import Note, Part, Record
+from casemill.intake.times import with_settled_dates
 from casemill.intake.unusable import Unusable
 from casemill.store.canonical import to_json
 from casemill.store.errors import CasemillError
@@ -30,11 +31,11 @@ def read_inbox(folder: Path, params: IntakeParams) -> Iterator[Bundle | Reject]:
     """Incidents in the order of their ids, then the annotations that wait for theirs. The text is raw."""
     # Langfuse's blob export lists its files in `manifests`.
     paths = [path for path in visible_files(folder) if path.parent.name != "manifests" or path.parent == folder]
-    names = [path.relative_to(folder).as_posix() for path in paths]
+    names = [path.relative_to(folder).as_posix().encode(errors="replace").decode() for path in paths]
     try:
         with Index(paths) as index:
             reading = _Reading(index, names, Columns(params))
-            for file, path in enumerate(paths):
+            for file, path in enumerate(progress(paths, "inbox", "files")):
                 yield from reading.skim_file(file, path)
             yield from reading.incidents()
             yield from reading.waiting()
@@ -52,9 +53,8 @@ class _Reading:
     def skim_file(self, file: int, path: Path) -> Iterator[Reject]:
         name = self.names[file]
         has_known = has_unknown = False
-        for record in progress(
-            read_records(path, name, partial(is_column, columns=self.columns)), "reading", "records"
-        ):
+        records = read_records(path, name, partial(is_column, columns=self.columns))
+        for record in progress(with_settled_dates(records, self.columns), "reading", "records"):
             is_known, problems = self._skim_record(file, record)
             has_known |= is_known
             has_unknown |= any(type(problem) is Unrecognised for problem in problems)

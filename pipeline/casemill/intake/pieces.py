@@ -8,6 +8,12 @@ from casemill.intake.parsing import Fields
 from casemill.intake.unusable import Unusable
 
 
+class Record(NamedTuple):
+    line: int
+    value: Any  # JSON bytes, a sheet's row as a dict, or Unusable
+    offset: int | None = None  # where the bytes can be read again
+
+
 @dataclass(slots=True)
 class Part:
     """Some of an incident. It is read again, with the other parts, when its incident's turn comes."""

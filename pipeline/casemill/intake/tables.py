@@ -5,8 +5,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from casemill.intake.files import Record, json_records, opened, parquet_frames, sheets_of
+from casemill.intake.files import json_records, opened, parquet_frames, sheets_of
 from casemill.intake.parsing import array_in, object_in, pick, skim, to_text
+from casemill.intake.pieces import Record
 from casemill.intake.sheets import Sheet
 from casemill.intake.unusable import Unusable
 from casemill.store.errors import suggest

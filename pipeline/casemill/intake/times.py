@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from casemill.intake.columns import Columns
+from casemill.intake.pieces import Record
 from casemill.intake.unusable import Unusable
 from casemill_schemas.params.intake import IntakeParams
 
@@ -98,15 +101,40 @@ def _zone_offset(name: str | None, offset: int | None) -> int | None:
     return _ZONE_HOURS[name] * 3600
 
 
+def with_settled_dates(records: Iterable[Record], columns: Columns) -> Iterator[Record]:
+    """A sheet's rows. Dates like 01/02/2026 come last, rewritten if the others show which number is the day."""
+    unsure: list[tuple[Record, str, re.Match[str]]] = []
+    day_first = set()
+    for record in records:
+        name = columns.by_field(tuple(record.value)).get("time") if type(record.value) is dict else None
+        match = _DAY_AND_MONTH.match(str(record.value[name]).strip()) if name else None
+        if name and match and _is_ambiguous(match) and not columns.params.date_order:
+            unsure.append((record, name, match))
+            continue
+        if match and match[2] != "." and int(match[1]) != int(match[3]):
+            day_first.add(int(match[1]) > 12)
+        yield record
+    for record, name, match in unsure:
+        if len(day_first) == 1:
+            day, month = (match[1], match[3]) if True in day_first else (match[3], match[1])
+            record.value[name] = f"{day}.{month}.{match.string[match.end(3) + 1 :].lstrip()}"
+        yield record
+
+
+def _is_ambiguous(date: re.Match[str]) -> bool:
+    """With dots, the day comes first everywhere."""
+    first, second = int(date[1]), int(date[3])
+    return date[2] != "." and first != second and max(first, second) <= 12
+
+
 def _is_day_first(text: str, params: IntakeParams) -> bool:
     if not (match := _DAY_AND_MONTH.match(text)):
         return False
-    first, second = int(match[1]), int(match[3])
     if params.date_order:
         return params.date_order == "day_first"
-    if match[2] != "." and first != second and max(first, second) <= 12:
+    if _is_ambiguous(match):
         raise Unusable(
             "time is ambiguous: its first number may be the day or the month; "
             "set intake.date_order in params.yaml to day_first or month_first"
         )
-    return match[2] == "." or first > 12
+    return match[2] == "." or int(match[1]) > 12

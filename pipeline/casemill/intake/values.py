@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from difflib import get_close_matches
 from typing import Any
 
 from casemill.intake.columns import squeezed
@@ -10,7 +11,7 @@ from casemill.intake.parsing import identifier, parse, storable, to_text, unpack
 from casemill.intake.unusable import Unusable
 
 _YES = "true yes y t 1 ok wahr vrai ja oui sí si 是 是的 对 真 有 ✓ ✔ √ ☑ ✅"
-_NO = "false no n f 0 falsch faux falso nein non nee 否 不 假 无 没有 ✗ ✘ × ☐ ❌"
+_NO = "false no n f 0 falsch faux falso nein non nee nej nie não nao нет ложь いいえ 아니오 아니요 否 不 假 无 没有 ✗ ✘ × ☐ ❌"
 _BLANK = {"-", "--", "–", "—", "/", "n/a", "#n/a", "null", "nan"}
 _CONSENTS = {"granted", "given", "agreed", "consented", "同意", "已同意", "授权", "已授权", *_YES.split()}
 _UNSTATED = re.compile(
@@ -27,7 +28,7 @@ _SEPARATOR = re.compile(r"[;；\r\n]+")
 _NAME_SEPARATOR = re.compile(r"[;；,，、|\r\n]+")
 _ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d{2}")
 _GUARDED_FORMULA = re.compile(r"^'(?= *[=+\-@\t\r\n])")
-_TOOL_NAME = re.compile(r"[\w./:*-]+")
+_TOOL_NAME = re.compile(r"[\w./:*-]+", re.ASCII)
 
 
 def text(cell: Any) -> str:
@@ -69,7 +70,7 @@ def consent(cell: Any) -> bool | str | None:
         return None
     if word in _CONSENTS:
         return True
-    if word in _NO.split() or _REFUSES.search(word):
+    if word in _NO.split() or _REFUSES.search(word) or get_close_matches(word, ("false", "no"), cutoff=0.75):
         return False
     if len(word) < 2 or not any(map(str.isalpha, word)):
         raise Unusable("consent is ambiguous; write true, false or the basis in words")
@@ -129,7 +130,7 @@ failure_layer = _vocabulary(
 
 def turn(cell: Any) -> int:
     match = re.fullmatch(
-        r"(?:turn|第|#|')?\s*(\d{1,6})(?:[.,]0+)?\s*轮?", unicodedata.normalize("NFKC", text(cell)).lower()
+        r"(?:turn|第|#|')?\s*(\d{1,6})(?:[.,]0+)?(?:e\+?0+)?\s*轮?", unicodedata.normalize("NFKC", text(cell)).lower()
     )
     if not match or not int(match[1]):
         raise Unusable("failed_turn must be a whole number: the user's turn, counted from 1")
@@ -170,7 +171,7 @@ def calls(cell: Any) -> list[dict[str, Any]]:
 
 
 def _typed_json(cell: str) -> Any:
-    for spelling in (cell, f"[{cell}]", re.sub("[“”]", '"', cell)):
+    for spelling in (cell, f"[{cell}]", re.sub("[“”]", '"', cell).replace("\xa0", " ")):
         if type(value := unpack_literal(spelling)) is not str:
             return value
     if all(map(_TOOL_NAME.fullmatch, bare := names(cell.strip("[]")))):

@@ -31,19 +31,28 @@ def read_call(raw: Any) -> ToolCall:
     call_id = raw.get("call_id") or raw.get("id") or pick(raw, "toolCallId", "toolUseId", "tool_call_id") or ""
     name = function.get("name") or pick(raw, "name", "toolName", "tool_name") or "unknown"
     arguments = function.get("arguments") or pick(function, "args", "input", "parameters", "tool_kwargs") or "{}"
-    return {"id": str(call_id), "type": "function", "function": {"name": str(name), "arguments": to_text(arguments)}}
+    return {
+        "id": _id_text(call_id),
+        "type": "function",
+        "function": {"name": str(name), "arguments": to_text(arguments)},
+    }
 
 
 def read_result(raw: Fields) -> Message:
     content = pick(raw, "content", "output", "response", "result")
     result: Message = {"role": "tool", "content": result_text(content)}
     if call_id := pick(raw, "tool_call_id", "tool_use_id", "call_id", "toolCallId", "toolUseId", "id"):
-        result["tool_call_id"] = to_text(call_id)
+        result["tool_call_id"] = _id_text(call_id)
     if name := pick(raw, "name", "toolName", "tool_name"):
         result["name"] = to_text(name)
     if raw.get("is_error") is True or raw.get("status") == "error" or reports_error(raw) or reports_error(content):
         result["is_error"] = True
     return result
+
+
+def _id_text(value: Any) -> str:
+    """Microsoft's agent framework gives the run's id and the call's as a list."""
+    return to_text(value[-1] if type(value) is list else value)
 
 
 def reports_error(value: Any) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from casemill.intake.columns import squeezed
 from casemill.intake.dialects.content import holds_calls, read_call, read_parts, read_result
 from casemill.intake.parsing import Fields, array_in, pick, to_text, unpack, unpack_literal
 from casemill_schemas.records import Message
@@ -54,9 +55,7 @@ def role_of(item: Fields) -> str | None:
     name = item.get("role") or pick(item, "from", "speaker", "sender", "author", "type", "event.name")
     if type(name) is not str:
         return None
-    return _ROLES.get(name) or _ROLES.get(
-        re.sub(r"^gen_ai\.|^messagerole\.|\.?message(chunk)?$", "", name.strip().lower())
-    )
+    return _ROLES.get(name) or _ROLES.get(re.sub("^genai|^messagerole|message(chunk)?$", "", squeezed(name)))
 
 
 def is_message(item: Any) -> bool:

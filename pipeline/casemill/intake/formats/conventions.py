@@ -111,7 +111,7 @@ def _complete_call(attributes: Fields, span: Span, request: Request) -> tuple[Re
         request.tools = _numbered(attributes, "llm.tools.", "llm.request.functions.") or settings.get("tools")
     # Like the input, the output may be an object that Python printed.
     is_structured = type(unpack(span.output)) in (dict, list)
-    output = None if is_structured else _numbered(attributes, "llm.output_messages.", "gen_ai.completion.")
+    output: Any = None if is_structured else _numbered(attributes, "llm.output_messages.", "gen_ai.completion.")
     if not (output or span.output) and attributes.keys() & {"ai.response.text", "ai.response.toolCalls"}:
         output = {"content": attributes.get("ai.response.text"), "tool_calls": attributes.get("ai.response.toolCalls")}
     return request, output or span.output

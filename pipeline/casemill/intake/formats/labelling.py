@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from casemill.intake import values
 from casemill.intake.annotations import annotate
-from casemill.intake.columns import Columns
-from casemill.intake.formats.rows import ID_FIELDS, excerpt_of
+from casemill.intake.columns import Columns, squeezed
+from casemill.intake.formats.rows import ID_FIELDS, excerpt_of, first_id
 from casemill.intake.parsing import (
     Fields,
     array_in,
@@ -57,7 +56,7 @@ def split_argilla(record: Fields, columns: Columns) -> Iterator[Piece]:
     row = whole(record)
     by_user: defaultdict[Any, Fields] = defaultdict(dict)
     for question, response in _argilla_responses(row):
-        if response.get("status") in (None, "submitted") and response.get("value") is not None:
+        if squeezed(response.get("status") or "submitted") == "submitted" and response.get("value") is not None:
             by_user[identifier(response.get("user_id"))][question] = response["value"]
     questions = {question for answers in by_user.values() for question in answers}
     data = {name: cell for name, cell in row.items() if "." not in name and name not in {"metadata", *questions}}
@@ -67,8 +66,7 @@ def split_argilla(record: Fields, columns: Columns) -> Iterator[Piece]:
 
 
 def _labelled(data: Fields, answered: list[Answered], format: str, columns: Columns) -> Iterator[Piece]:
-    names = columns.by_field(tuple(data))
-    key = next(filter(None, (values.record_id(data[names[field]]) for field in ID_FIELDS if field in names)), None)
+    key = first_id(data, columns.by_field(tuple(data)), *ID_FIELDS)
     if excerpt := excerpt_of(data, key, format, columns):
         key = excerpt.key
         yield excerpt

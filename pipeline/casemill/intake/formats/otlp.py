@@ -172,9 +172,9 @@ def attribute_map(attributes: Any) -> Fields:
     if type(attributes) is not list:
         return object_in(attributes)
     try:
-        return {each["key"]: each["value"].get("stringValue") or _value(each["value"]) for each in attributes}
+        return {str(each["key"]): each["value"].get("stringValue") or _value(each["value"]) for each in attributes}
     except (AttributeError, KeyError):
-        return {each["key"]: _value(each.get("value")) for each in attributes}
+        return {str(each["key"]): _value(each.get("value")) for each in attributes}
 
 
 def _value(typed: Any) -> Any:

@@ -7,12 +7,13 @@ from casemill.intake.annotations import ANSWER_FIELDS, REVIEW_FIELDS, annotate
 from casemill.intake.columns import Columns
 from casemill.intake.formats.plain import read_row
 from casemill.intake.formats.tickets import split_ticket
-from casemill.intake.parsing import Fields, pick, whole
+from casemill.intake.parsing import Fields, hold, pick, whole
 from casemill.intake.pieces import Note, Part, Piece
 from casemill.intake.unusable import Unusable
 from casemill.store.canonical import fingerprint
 
 ID_FIELDS = ("incident_id", "trace_id", "id", "ticket_id", "session_id")
+_TOTALS = ("total", "totals", "sum", "合计", "总计")
 _CONVERSATION_FIELDS = frozenset({"messages", "input"})
 _CONTEXT_FIELDS = {
     *ID_FIELDS,
@@ -37,38 +38,45 @@ def is_row(names: dict[str, str]) -> bool:
 
 def split_row(record: Fields, columns: Columns) -> Iterator[Piece]:
     names = columns.by_field(tuple(record))
-    key = row_id(record, names)
     is_review = not REVIEW_FIELDS.isdisjoint(names)
-    if not _CONVERSATION_FIELDS.isdisjoint(names):
-        # A column of conversations beside a reviewer's answers may only show what another file holds in full.
-        if not is_review:
-            key = key or _content_id(record, columns, "time", "session_id")
-            yield Part("row", key, record)
-            # A refusal holds even if this copy of the incident is rejected and another is not.
-            if "consent" in names and values.consent(pick(record, names["consent"])) is False:
-                yield Note(key, "facts", {"consent": False})
-            return
-        if excerpt := excerpt_of(record, key, "plain", columns):
-            key = excerpt.key
-            yield excerpt
-    elif ("subject" in names or "description" in names) and not (is_review and "incident_id" in names):
-        key = yield from split_ticket(whole(record), names, columns)
-        if not is_review:
-            return
+    if _is_ticket(record, names, is_review):
+        return split_ticket(whole(record), names, columns)
+    return (_split_review if is_review or _CONVERSATION_FIELDS.isdisjoint(names) else _split_incident)(
+        record, names, columns
+    )
+
+
+def _is_ticket(record: Fields, names: dict[str, str], is_review: bool) -> bool:
+    if "subject" not in names and "description" not in names:
+        return False
+    has_conversation = any(hold(record, names[field]) for field in _CONVERSATION_FIELDS if field in names)
+    return not has_conversation and not (is_review and "incident_id" in names)
+
+
+def _split_incident(record: Fields, names: dict[str, str], columns: Columns) -> Iterator[Piece]:
+    key = first_id(record, names, "incident_id", "id", "trace_id") or _content_id(record, columns, "time", "session_id")
+    yield Part("row", key, record)
+    # A refusal holds even if this copy of the incident is rejected and another is not.
+    if "consent" in names and values.consent(pick(record, names["consent"])) is False:
+        yield Note(key, "facts", {"consent": False})
+
+
+def _split_review(record: Fields, names: dict[str, str], columns: Columns) -> Iterator[Piece]:
+    # A session or a ticket names an annotation's incident, but not a conversation: it may have several.
+    key = first_id(record, names, *(ID_FIELDS if _CONVERSATION_FIELDS.isdisjoint(names) else ID_FIELDS[:3]))
+    if key and key.casefold() in _TOTALS:
+        raise Unusable("a row of totals is no annotation")
+    if excerpt := excerpt_of(record, key, "plain", columns):
+        key = excerpt.key
+        yield excerpt
     answers = {name: pick(record, name) for name in record if columns.field(name) not in _CONTEXT_FIELDS}
     for piece in annotate(key or "", answers, columns):
         yield piece if key or not isinstance(piece, Note) else Unusable("the row has answers but no incident_id")
 
 
-def row_id(record: Fields, names: dict[str, str]) -> str | None:
-    """A session names an annotation's incident, but not a conversation of its own: it may have several."""
-    fields = ID_FIELDS if _CONVERSATION_FIELDS.isdisjoint(names) else ID_FIELDS[:3]
-    if "trace_id" in names and REVIEW_FIELDS.isdisjoint(names):
-        fields = ("incident_id", "id", "trace_id")
-    for field in fields:
-        if field in names and (key := values.record_id(pick(record, names[field]))):
-            return key
-    return None
+def first_id(record: Fields, names: dict[str, str], *fields: str) -> str | None:
+    ids = (values.record_id(pick(record, names[field])) for field in fields if field in names)
+    return next(filter(None, ids), None)
 
 
 def excerpt_of(record: Fields, key: str | None, format: str, columns: Columns) -> Part | None:
@@ -94,4 +102,5 @@ def excerpt_of(record: Fields, key: str | None, format: str, columns: Columns) -
 def _content_id(record: Fields, columns: Columns, *keys: str) -> str:
     """The same for one conversation, in whatever file it stands."""
     incident = read_row(record, columns)
-    return f"incident-{fingerprint([incident[key] for key in ('messages', *keys)])[:16]}"
+    digest = fingerprint([incident[key] for key in ("messages", *keys)])
+    return f"incident-{digest[:16]}"

@@ -73,7 +73,11 @@ FORMATS = [
         exchanges.split_exchange,
     ),
 ]
-_EXCHANGE = Format("logged call", f"{_REQUEST} {_RESPONSE}|error, custom_id body|response", exchanges.split_exchange)
+_EXCHANGE = Format(
+    "logged call",
+    f"{_REQUEST} {_RESPONSE}|error, custom_id body|response, model messages|input response",
+    exchanges.split_exchange,
+)
 _COPIED_RUN = Format("LangSmith", "inputs outputs", langsmith.split_copied_run)
 _ROW = Format("table", "", rows.split_row)
 _SIGNATURE_KEYS = {key for format in FORMATS for key in re.findall(r"[\w.]+", format.signatures)}
@@ -130,7 +134,7 @@ def _format_of(record: Fields, columns: Columns) -> Format | None:
 
 
 def _holds_body(record: Fields) -> bool:
-    bodies = (record[key] for key in (*exchanges.REQUEST_KEYS, "inputs") if key in record)
+    bodies = (record[key] for key in (*exchanges.REQUEST_KEYS, *exchanges.RESPONSE_KEYS, "inputs") if key in record)
     return any((type(body) is Raw and memoryview(body)[0] == ord("{")) or object_in(body) for body in bodies)
 
 
@@ -138,6 +142,8 @@ def _holds_body(record: Fields) -> bool:
 def _recognise(names: tuple[str, ...], columns: Columns) -> Format | None:
     keys = {*names, *(f"*{end}" for end in (".responses", "-suggestion") for name in names if name.endswith(end))}
     is_row = rows.is_row(columns.by_field(names)) and "traces" not in keys
+    if is_row and "messages" in keys:
+        keys.discard("timestamp")  # with `id` and `project_id`, it would make a Langfuse trace of a plain incident
     return next((each for each in (*FORMATS, _EXCHANGE, _COPIED_RUN) if each.matches(keys)), _ROW if is_row else None)
 
 

@@ -1,10 +1,11 @@
 """Tickets of Jira, Zendesk, PagerDuty or any table. One that names a trace joins it; another is an incident itself."""
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from casemill.intake import values
+from casemill.intake.annotations import ANSWER_FIELDS, REVIEW_FIELDS, annotate
 from casemill.intake.columns import Columns, squeezed
 from casemill.intake.formats.scores import said_of
 from casemill.intake.parsing import Fields, array_in, identifier, object_in, objects_in, pick, storable, to_text, whole
@@ -21,18 +22,26 @@ _FORMATS = {
 }
 # Order numbers and dates are all digits, and must not join a ticket to an incident that is numbered alike.
 _ID_LIKE = re.compile(r"(?<![\w-])(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[\w-]{5,128}(?![\w-])", re.ASCII)
+# In a ticket, these columns hold its comments and the people who work on it.
+_ANSWERS = ANSWER_FIELDS - {"reason", "agent", "group"}
 _MENTION = re.compile(r"\[~[^\]\n]{1,200}\]")
 
 
-def split_ticket(row: Fields, names: dict[str, str], columns: Columns) -> Generator[Piece, None, str]:
-    """Returns the ticket's id. Columns that name people are left out."""
+def split_ticket(row: Fields, names: dict[str, str], columns: Columns) -> Iterator[Piece]:
+    """Columns that name people are left out."""
     cells = {field: row[name] for field, name in names.items() if not values.is_blank(row[name])}
     format = min((_FORMATS[name] for name in map(squeezed, row) if name in _FORMATS), default="ticket")
     text = "\n\n".join(dict.fromkeys(_prose(cells[field]) for field in ("subject", "description") if field in cells))
     if not text:
         raise Unusable("the ticket has neither a subject nor a description")
     number = values.record_id(pick(cells, "ticket_id", "id", "incident_id"))
-    key = f"{format}-{number}" if number and number.isdigit() else number or f"ticket-{fingerprint(text)[:16]}"
+    if not number and "ticket_id" in names:
+        raise Unusable("the ticket has no id")
+    is_review = not REVIEW_FIELDS.isdisjoint(names)
+    key = number or f"ticket-{fingerprint(text)[:16]}"
+    # Every tool numbers its tickets from 1. A reviewer's own sheet may mean the incident of that number.
+    if key.isdigit() and (format != "ticket" or "ticket_id" in names or not is_review):
+        key = f"{format}-{key}"
     comments = _comments(cells.get("reason"), format)
     incident = {
         "format": format,
@@ -49,7 +58,8 @@ def split_ticket(row: Fields, names: dict[str, str], columns: Columns) -> Genera
     ]
     mentions = {*linked, *_ID_LIKE.findall(" ".join(map(_searchable, row.values())))} - {key, number}
     yield Part("ticket", key, incident, [number] if number else [], mentions=sorted(mentions))
-    return key
+    if is_review:
+        yield from annotate(key, {names[field]: cells[field] for field in _ANSWERS & cells.keys()}, columns)
 
 
 def split_zendesk_comment(record: Fields, columns: Columns) -> Iterator[Piece]:
@@ -85,5 +95,5 @@ def _rating(cell: Any, format: str) -> list[Fields]:
 def _metadata(row: Fields, cells: Fields, columns: Columns) -> Fields:
     kept: Fields = {field: values.text(cells[field]) for field in ("status", "priority") if field in cells}
     if tags := values.names(cells.get("tags")):
-        kept["tags"] = tags
+        kept["tags"] = sorted(tags)
     return storable(kept | {name: row[name] for name in columns.params.metadata if not values.is_blank(row.get(name))})
