@@ -66,6 +66,7 @@ def test_a_429_is_waited_out_and_left_out_of_the_latency(trial, serve):
         ((500, "oops", {"retry-after-ms": "1"}), "infrastructure"),
         ('{"choices": [{"mess', "infrastructure"),
         ({"choices": []}, "infrastructure"),
+        (completion("", finish_reason="error"), "infrastructure"),
         (lambda request: time.sleep(0.5) or YES, "timeout"),
     ],
 )

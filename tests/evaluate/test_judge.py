@@ -48,7 +48,6 @@ def judged(project, serve):
         ([says("supported"), completion("Fine by me."), says("supported")], "pass"),
         ([says("supported"), completion("Fine by me."), says("excellent")], "could_not_run"),
         ([says("supported", span="words that nobody said")], "could_not_run"),
-        ([(500, "", {})], "could_not_run"),
     ],
 )
 def test_the_median_of_the_readable_samples_decides(judged, answers, outcome):
@@ -67,6 +66,18 @@ def test_each_claim_gets_a_verdict_with_its_span_and_the_raw_answers_are_kept(ju
     ]
     assert judgement["answers"] == [answer["choices"][0]["message"]["content"]] * 3
     assert (found["outcome"], {request["temperature"] for request in found["requests"]}) == ("fail", {0})
+
+
+def test_a_judge_that_is_down_is_an_infrastructure_error_and_hides_no_failure(project, serve):
+    criteria = [RUBRIC, {"type": "text", "contains": "yes"}]
+    made = project([question(name, success_criteria=criteria) for name in "ab"])
+
+    summary = made.run("r", fails_on("b"), judge_url=serve((500, "", {})).url, judge_model="j", retries=0)
+
+    assert [(each["outcome"], each["cause"]) for each in summary.not_passed] == [
+        ("could_not_run", "infrastructure"),
+        ("fail", None),
+    ]
 
 
 def test_a_forbidden_claim_that_is_supported_fails(judged):

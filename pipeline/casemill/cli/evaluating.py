@@ -46,6 +46,8 @@ def run(name: str, agent: str | None, estimate: bool, resume: bool, overwrite: b
         return
     summary = casemill.Project().run(name, agent, resume=resume, overwrite=overwrite, announce=tell, **options)
     print_summary(summary)
+    if (options["token_budget"] or options["price"]) and summary.overall["tokens"] is None:
+        tell("Warning: the agent reported no tokens, so it was neither priced nor held to a budget.")
     if summary.cut_short:
         raise CheckFailed(
             f"{len(summary.cut_short)} trial(s) were cut short. "

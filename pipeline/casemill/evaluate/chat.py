@@ -90,7 +90,9 @@ class Chat:
                 continue
             if completion.usage:
                 usage.add(completion.usage.prompt_tokens or 0, completion.usage.completion_tokens or 0)
-            choice = completion.choices[0]
+            # A gateway reports an upstream failure this way, under status 200.
+            if (choice := completion.choices[0]).finish_reason == "error":
+                continue
             waited = time.perf_counter() - began - response.elapsed.total_seconds()
             return Answer(choice.message, choice.finish_reason, completion.model or self.model, max(waited, 0))
         raise CouldNotRun("infrastructure", f"{self.model} answered with no chat completion: {response.text}")

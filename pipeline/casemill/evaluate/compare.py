@@ -53,12 +53,12 @@ class Comparison:
         ]
         slices = self.slices if every_slice else self._notable_slices()
         sections = [
+            *(Section(change.capitalize(), self._listed(change)) for change in CHANGES),
             Section("Measures", self.measures),
             Section(
                 "Task success by slice" + ("" if every_slice else ", where it moved most"), [*map(_slice_row, slices)]
             ),
             Section(f"Hypothesis: {self.candidate.hypothesis or 'as stated'}", self.hypothesis),
-            *(Section(change.capitalize(), self._listed(change)) for change in CHANGES),
         ]
         return Report(f"{self.candidate.name} against {self.base.name}", notes, sections, [*map(_test, self.cases)])
 

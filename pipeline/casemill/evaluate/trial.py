@@ -47,14 +47,16 @@ class Trials:
             None if conversation.usage.input_tokens is None else conversation.usage.total,
             conversation.exit_reason,
         )
-        checks, judgements = await self._judge(case, trace, conversation, overhead)
+        checks, judgements, outage = await self._judge(case, trace, conversation, overhead)
         try:
             verdicts = grade(case, trace, lambda criterion: checks[id(criterion)])
         except Exception as error:
             # One odd reply must not end a run that has been paid for.
             verdicts, conversation.failure = [], CouldNotRun("criterion", f"grading raised {error!r}")
         end = ending(verdicts, trace, conversation, self.setting.known_tools)
-        if self._is_unsampled(case) and end.cause in (None, "judge"):
+        if outage and end.cause == "judge":
+            end = end._replace(cause=outage.cause, reason=f"the judge failed: {outage}")
+        elif self._is_unsampled(case) and end.cause in (None, "judge"):
             end = end._replace(cause="unsampled")
         return {
             **_about(case, repeat),
@@ -103,9 +105,9 @@ class Trials:
 
     async def _judge(
         self, case: Case, trace: Trace, conversation: Conversation, overhead: Usage
-    ) -> tuple[dict[int, Check], list[dict[str, Any]]]:
-        """Checks by the identity of their criterion, and the judge's records."""
-        checks, records = {}, []
+    ) -> tuple[dict[int, Check], list[dict[str, Any]], CouldNotRun | None]:
+        """Checks by the identity of their criterion, the judge's records, and what kept it from answering."""
+        checks, records, outage = {}, [], None
         for criterion in judge_criteria(case):
             if self.judge is None:
                 check = Check(None, "only a judge can decide this; name one with --judge-model")
@@ -118,10 +120,9 @@ class Trials:
                     asked = criterion.model_dump(exclude_defaults=True)
                     records.append(record | {"criterion": asked, "forbidden": forbidden, "holds": check.holds})
                 except CouldNotRun as error:
-                    check = Check(None, "the judge gave no answer")
-                    conversation.failure = CouldNotRun(error.cause, f"the judge failed: {error}")
+                    check, outage = Check(None, "the judge gave no answer"), error
             checks[id(criterion)] = check
-        return checks, records
+        return checks, records, outage
 
 
 def judge_criteria(case: Case) -> list[JudgeCriterion]:
