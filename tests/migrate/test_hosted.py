@@ -195,6 +195,12 @@ def test_rows_from_production_logs_go_to_the_inbox_and_nowhere_else(root, tmp_pa
     assert (migration.evals["status"].to_list(), done.cases, done.rejects) == (["inbox"], {}, [])
 
 
+def test_a_later_download_of_a_logged_run_goes_to_the_inbox_too(root, tmp_path):
+    casemill.Project(root).migrate(save(tmp_path / "first", all=[an_eval(LABEL), LOG_RUN]))
+    casemill.Project(root).migrate(save(tmp_path / "later", items=[graded(0, "x", True, {"text": "RAWTEXT"})]))
+    assert [path.parent.name for path in root.rglob("*.json*") if b"RAWTEXT" in path.read_bytes()] == ["inbox"]
+
+
 def test_logged_rows_that_were_copied_in_by_hand_never_become_cases(root):
     save(root / "data/legacy", all=[an_eval(LABEL), LOG_RUN, *OUTPUTS])
     done = Migrated(root)

@@ -2,7 +2,9 @@ from dataclasses import replace
 
 import pytest
 from tests.migrate.legacy import Migrated, add_eval, asks, outcome, write
+from tests.workspaces import write_lines
 
+from casemill.dataset.validate.rows import candidate_row
 from casemill.grading.grade import grade
 from casemill.grading.scripted import play
 from casemill.grading.verdict import overall
@@ -161,6 +163,18 @@ def test_a_fault_in_the_plan_names_its_line(root, meetings, plan, message):
     write(root / "data/legacy/migrate.yaml", plan)
     with pytest.raises(CasemillError, match=f"data/legacy/migrate.yaml, {message}"):
         Migrated(root)
+
+
+def test_dedupe_and_tag_are_told_the_same_as_of_an_authored_case(root, registry, meetings):
+    write_lines(registry / "data/shots.jsonl", [{"sample": [{"role": "user", "content": "example"}]}])
+    add_eval(registry, "few.v0", [asks("q", "a")], num_few_shot=1, few_shot_jsonl="shots.jsonl")
+    write(root / "data/legacy/migrate.yaml", PLAN + "  follow_ups: [谢谢]")
+
+    done = Migrated(root)
+
+    assert len(done.cases) == 4
+    for row in done.rows("candidates"):
+        assert candidate_row(done.cases[row["case_id"]], row["file"], row["line"]).items() <= row.items()
 
 
 def test_a_plan_gives_a_custom_class_a_goal_and_a_grader(root, registry):

@@ -2,6 +2,7 @@
 
 import filecmp
 import shutil
+from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from typing import NamedTuple
 import orjson
 
 from casemill.migrate.feed import pieces
+from casemill.migrate.hosted_files import Export
 from casemill.migrate.lines import parsed
 from casemill.migrate.logs import part_logs
 from casemill.migrate.old_eval import Json
@@ -38,7 +40,7 @@ def bring(workspace: Workspace, path: Path) -> Brought:
             f"{path} holds no old evals. Expected a registry with evals/*.yaml, JSON saved from the hosted service, "
             f"or a list of `input` and `ideal`.{''.join(f' {fault}' for fault in sources.faults[:1])}"
         )
-    incidents, remains = part_logs(sources.export)
+    incidents, remains = part_logs(_with_earlier_runs(workspace, sources.export))
     inbox_file = workspace.inbox / f"old-evals-{fingerprint(incidents)[:12]}.jsonl" if incidents else None
     if inbox_file:
         write_text(inbox_file, _as_lines(incidents))
@@ -71,6 +73,14 @@ def _sources(workspace: Workspace, path: Path) -> Sources:
     if workspace.root.is_relative_to(path):
         files = [each for each in files if not each.is_relative_to(workspace.root)]
     return Sources(folder, str(folder), strict=path.is_file()).read(files)
+
+
+def _with_earlier_runs(workspace: Workspace, export: Export) -> Export:
+    """Only a row's eval or run says that it came from logs, and those may have been brought in before."""
+    if not (export.items or export.uploads):
+        return export
+    earlier = Sources(workspace.legacy, "data/legacy").read(visible_files(workspace.legacy)).export
+    return replace(export, evals=earlier.evals | export.evals, runs=earlier.runs | export.runs)
 
 
 def _as_lines(objects: list[Json]) -> str:

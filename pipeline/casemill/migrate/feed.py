@@ -82,6 +82,8 @@ def _shape(old: OldEval, text: str | None, row: int) -> dict[str, Any]:
         shaped = plan.reshaped(old.plan, shaped, sample, row) if old.plan else shaped
     except Refused as refusal:
         return {"text": text, "misfit": str(refusal)}
-    line = sample | {"input": shaped.input, "ideal": shaped.ideal} | ({"tools": [{}]} if old.has_tools else {})
+    line = sample | {"input": shaped.input, "ideal": shaped.ideal}
+    if old.has_tools:
+        line["tools"] = [{}]  # enough for triage
     criteria = None if shaped.criteria is None else to_json(shaped.criteria)
     return {"text": orjson.dumps(line), "criteria": criteria, "ungraded": shaped.ungraded}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from casemill.grading.legacy_template import fields, look_up, render
+from casemill.grading.legacy_template import as_text, fields, look_up, render
 from casemill.migrate.hosted_files import Export, inside, listed
 from casemill.migrate.hosted_graders import criteria_for, message_text, resolved
 from casemill.migrate.hosted_groups import Group, grades_of, groups, item_of, row_key
@@ -21,7 +21,7 @@ def hosted_evals(export: Export) -> list[OldEval]:
 
 
 def _old_eval(group: Group, export: Export) -> OldEval:
-    name = " ".join(str(group.definition.get("name") or group.eval_id).split())
+    name = " ".join(str(group.definition.get("name") or "").split() or group.eval_id.split() or ["hosted"])
     old = OldEval(name, "hosted", group.path, aliases=[group.eval_id] if name != group.eval_id else [])
     old.logged_rows = export.moved.get(group.eval_id, (None, 0))[1]
     old.graded_in = {item.path for item in group.items}
@@ -92,8 +92,16 @@ class _Shape:
 
 
 def _message(message: Json) -> Json:
-    kept = {key: message[key] for key in ("name", "tool_calls", "tool_call_id") if message.get(key)}
-    return {"role": message.get("role", "user"), "content": message_text(message.get("content"))} | kept
+    kept = {key: str(message[key]) for key in ("name", "tool_call_id") if message.get(key)}
+    calls = [_call(call) for call in listed(message.get("tool_calls"))]
+    said = {"role": message.get("role", "user"), "content": message_text(message.get("content"))}
+    return said | kept | ({"tool_calls": calls} if calls else {})
+
+
+def _call(call: Json) -> Json:
+    function = inside(call, "function") or call
+    named = {"name": str(function.get("name")), "arguments": as_text(function.get("arguments") or {})}
+    return {"id": str(call.get("id")), "type": "function", "function": named}
 
 
 def _recording(row: int, entry: Json, names: list[str]) -> Recording | None:

@@ -89,11 +89,11 @@ def _comparison(grader: Json, name: str, item: Json) -> list[Json]:
 
 def _judge(old: OldEval, grader: Json, name: str, item: Json) -> list[Json]:
     if grader["type"] == "label_model":
-        labels, passing = ([str(label) for label in grader.get(key) or ()] for key in ("labels", "passing_labels"))
+        labels, passing = ([str(label) for label in _items(grader, key)] for key in ("labels", "passing_labels"))
         reading: Json = {"choices": labels, "passing": (old.plan and old.plan.passing) or passing, "match": "label"}
         request = f"On the last line, write only one of these labels: {', '.join(labels)}"
     else:
-        low, high, *_ = (_number(end, 1) for end in [*(grader.get("range") or [0]), 1])
+        low, high, *_ = (_number(end, 1) for end in [*(_items(grader, "range") or [0]), 1])
         reading = {"threshold": _number(grader.get("pass_threshold"), (low + high) / 2)}
         request = f"On the last line, write only your score: a number from {low:g} to {high:g}."
     messages = [
@@ -108,6 +108,10 @@ def _judge(old: OldEval, grader: Json, name: str, item: Json) -> list[Json]:
     messages[-1]["content"] += "\n\n" + escape(request)
     definition = {"messages": grader["input"], "model": grader.get("model")} | reading
     return [add_rubric(old, name, definition) | {"classify": reading | {"messages": messages, "answer_last": True}}]
+
+
+def _items(grader: Json, key: str) -> list[Any]:
+    return grader[key] if isinstance(grader.get(key), list) else []
 
 
 def _number(value: Any, default: float) -> float:

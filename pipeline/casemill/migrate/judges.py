@@ -49,7 +49,9 @@ class _Judge:
     def __post_init__(self) -> None:
         count = self.args.get("multicomp_n", 1)
         self.answers = 2 if count == "from_models" else int(count)
-        self.pairs: dict[str, str] = dict(self.spec["input_outputs"].items())
+        self.pairs = [(str(asked), str(answer)) for asked, answer in self.spec["input_outputs"].items()]
+        if not self.pairs:
+            raise ValueError("input_outputs is empty")
         self.constants: Json = dict(self.args.get("modelgraded_spec_args") or {})
         choices = _choices(self.spec["choice_strings"], self.answers)
         prompt = self.spec["prompt"]
@@ -71,10 +73,10 @@ class _Judge:
 
     def __call__(self, old: OldEval, sample: Json, row: int) -> Shaped:
         self.criterion = self.criterion or self._criterion(old)
-        if absent := [key for key in self.pairs if key not in sample]:
+        if absent := [key for key, _ in self.pairs if key not in sample]:
             raise Refused(f"it has no `{absent[0]}`")
-        open_pairs = [pair for pair in self.pairs.items() if pair[1] not in sample]
-        asked, answer = (open_pairs or list(self.pairs.items()))[0]
+        open_pairs = [pair for pair in self.pairs if pair[1] not in sample]
+        asked, answer = (open_pairs or self.pairs)[0]
         if len(open_pairs) > 1 or (open_pairs and self.answers > 1):
             reason = f"its judge {self.name} compares several answers, and a case has one"
             return Shaped(sample[asked], None, [opaque(self.name, to_json(self.judge.messages))], reason)

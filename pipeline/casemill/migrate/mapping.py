@@ -22,12 +22,11 @@ from casemill.store.canonical import to_json
 from casemill.store.cases import case_to_row
 from casemill.store.tables import dtypes
 from casemill_schemas.case import Case
-from casemill_schemas.tables import CANDIDATES
+from casemill_schemas.tables import CANDIDATES, TEXTS
 
-_QUERY = files(__package__).joinpath("mapping.sql").read_text("utf-8")
-_UNQUOTED = r"CREATE MACRO unquoted(j) AS CASE WHEN contains(j, '\') THEN j::JSON ->> '$' ELSE (j::VARCHAR)[2:-2] END"
+_QUERY, _MACROS = (files(__package__).joinpath(name).read_text("utf-8") for name in ("mapping.sql", "macros.sql"))
 _VERDICTS = "success_criteria, problem, triage, answer, weakness"
-_BLANK = case_to_row(Case(case_id="-", goal="-")) | {"links": [], "tools_used": [], "metadata": "{}"}
+_BLANK = case_to_row(Case(case_id="-", goal="-")) | {"links": [], "metadata": "{}"}
 _TYPES = dtypes(CANDIDATES)
 
 
@@ -38,7 +37,7 @@ def map_chunk(chunk: list[Piece], relative: Callable[[Path], str], *, whole: boo
     piece_of = pa.array(np.repeat(np.arange(len(chunk), dtype=np.int32), [len(piece.table) for piece in chunk]))
     shared = pl.DataFrame(
         [_shared(piece.old) | {"file": relative(piece.path)} for piece in chunk],
-        schema_overrides={"slices": _TYPES["slices"], "unusable": pl.String},
+        schema_overrides={"slices": TEXTS, "tools_used": TEXTS, "unusable": pl.String},
     )
     rows = pl.DataFrame(lines.drop_columns(["raw", "text", "criteria"]))
     rows = rows.hstack(_triaged(_query(chunk, lines, piece_of, "*" if whole else _VERDICTS), lines["text"]))
@@ -64,7 +63,7 @@ def _query(chunk: list[Piece], lines: pa.Table, piece_of: pa.Array, columns: str
 def _database() -> duckdb.DuckDBPyConnection:
     # Chunks are mapped side by side, so each query needs one thread.
     database = duckdb.connect(config={"enable_external_access": False, "threads": 1})
-    database.execute(_UNQUOTED)
+    database.execute(_MACROS)
     return database
 
 
@@ -84,7 +83,7 @@ def _settings(old: OldEval) -> dict[str, str]:
         "before_ideal": before,
         "after_ideal": after,
         "text_role": old.text_role,
-        "few_shot": to_json(old.few_shot)[1:-1],
+        "few_shot": to_json({"input": old.few_shot}) if old.few_shot else "",
     }
 
 
@@ -97,6 +96,7 @@ def _shared(old: OldEval) -> Json:
         "kind": "task" if old.checks_tools and old.tools else "text",
         "available_tools": to_json(old.tools),
         "fixtures": to_json(fixtures),
+        "tools_used": sorted(tool["name"] for tool in old.tools),
         "unusable": old.problem,
     }
 

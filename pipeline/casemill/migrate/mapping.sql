@@ -1,19 +1,17 @@
 -- From `lines` of JSON to the columns of a case, row for row. JSON gets its keys in order, as store.canonical has them.
--- `unquoted` is the text of a JSON string.
 WITH parsed AS (
-    SELECT *, try(from_json(text, '{
-        "input": [{"role": "VARCHAR", "content": "JSON", "name": "JSON",
-                   "tool_calls": "JSON", "tool_call_id": "JSON", "function_call": "JSON"}],
-        "ideal": "JSON", "tools": "JSON", "functions": "JSON",
-        "state": "JSON", "initial_state": "JSON", "seed_data": "JSON", "permissions": "JSON"
-    }')) AS sample
-    FROM lines
+    SELECT *, sample_of(text) AS sample FROM lines
 ), listed AS (
     SELECT *,
-        coalesce(sample.input, CASE WHEN try(json_type(text, '$.input')) = 'VARCHAR' THEN [{
-            role: text_role, content: text -> '$.input', name: NULL,
-            tool_calls: NULL, tool_call_id: NULL, function_call: NULL
-        }] END) AS chat,
+        CASE
+            WHEN few_shot != '' AND len(sample.input) > 0
+                THEN sample.input[:-2] || sample_of(few_shot).input || sample.input[-1:]
+            WHEN sample.input IS NOT NULL THEN sample.input
+            WHEN try(json_type(text, '$.input')) = 'VARCHAR' THEN [{
+                role: text_role, content: text -> '$.input', name: NULL,
+                tool_calls: NULL, tool_call_id: NULL, function_call: NULL
+            }]
+        END AS chat,
         CASE WHEN prefix(sample.ideal, '"') THEN [unquoted(sample.ideal)]
              WHEN prefix(sample.ideal, '[') THEN from_json(sample.ideal, '["VARCHAR"]') END AS ideals
     FROM parsed
@@ -32,7 +30,8 @@ WITH parsed AS (
         list_max([CASE
             WHEN NOT coalesce(m.role IN ('system', 'user', 'assistant', 'developer', 'tool', 'function'), false) THEN 3
             WHEN NOT coalesce(prefix(m.content, '"'), m.role = 'assistant') THEN 2
-            WHEN m.role IN ('tool', 'function') OR m.tool_calls IS NOT NULL OR m.function_call IS NOT NULL THEN 1
+            WHEN NOT prefix(m.tool_calls, '[{') AND m.tool_calls != '[]' THEN 2
+            WHEN m.role IN ('tool', 'function') OR m.tool_calls != '[]' OR m.function_call IS NOT NULL THEN 1
             ELSE 0 END FOR m IN chat]) AS oddity,
         CASE WHEN len(ideals) = 1 THEN ideals[1] ELSE array_to_string(ideals, e'\n') END AS answer
     FROM listed
@@ -43,9 +42,7 @@ SELECT
     goal,
     CASE WHEN len(said) > 1 THEN array_to_string(said, e'\n') ELSE goal END AS asked,
     len(said) AS turns,
-    concat('[', array_to_string(
-        CASE WHEN few_shot = '' THEN spelt ELSE spelt[:-2] || [few_shot::VARCHAR] || spelt[-1:] END, ','
-    ), ']') AS messages,
+    concat('[', array_to_string(spelt, ','), ']') AS messages,
     coalesce(criteria, concat(
         before_ideal,
         CASE WHEN grader = 'JsonValidator' OR sample.ideal = '[]' THEN ''
@@ -59,7 +56,7 @@ SELECT
             WHEN 'OBJECT' THEN 'it has no `input` that is a text or a list of messages'
             ELSE 'it is not a JSON object on one line' END
         WHEN oddity = 3 THEN 'a message has no role, or an unknown one'
-        WHEN oddity = 2 THEN 'the content of a message is not text'
+        WHEN oddity = 2 THEN 'the content of a message is not text, or its tool calls are no list'
         WHEN few_shot != '' AND sample.input IS NULL THEN 'few-shot rows need a list of messages as `input`'
         WHEN criteria IS NOT NULL OR grader = 'JsonValidator' THEN NULL
         WHEN sample.ideal IS NULL THEN 'it has no `ideal`'

@@ -57,9 +57,12 @@ def _changes(plan: EvalPlan, row: Json, sample: Json) -> Json:
         case = _planned_case(plan, Case.model_validate(row_to_fields(row)), sample, row["row"])
     except Refused as refusal:
         return {"code": "plan_misfit", "hold": str(refusal)}
-    tools = sorted({name for name, _ in expected_calls(case)})
-    turns = (row["turns"] or int(case.messages[-1]["role"] == "user")) + len(case.follow_ups)
-    return case_to_row(case) | {"tools_used": tools, "turns": turns, "code": None, "hold": None}
+    # As validate gives them to an authored case, so that an export imports to the same slices and groups.
+    judged = {each.name for each in (*case.success_criteria, *case.forbidden) if each.type == "tool_call"}
+    tools = sorted(judged.union(case.expected.tool_path, (each.tool for each in case.fixtures)))
+    said = [each["content"] for each in case.messages if each["role"] == "user"] + case.follow_ups
+    facts = {"tools_used": tools, "turns": len(said), "asked": "\n".join(said) if said else row["asked"]}
+    return case_to_row(case) | facts | {"code": None, "hold": None}
 
 
 def _planned_case(plan: EvalPlan, case: Case, sample: Json, row: int) -> Case:

@@ -10,6 +10,7 @@ from casemill_schemas.case import ROLES
 
 CUSTOM_CLASS = "custom class: its grader is Python code, which casemill never runs"
 SUCCESS = {"status": "ok"}  # what a tool answers when nothing says what it would
+_TOOL_KEYS = {"name": str, "description": str, "parameters": dict}
 _SHUFFLE_SEED = 20220722
 # Question, options and the right option's index: hellaswag, hendrycks_test, and upstream's own names.
 _CHOICE_KEYS = (("ctx", "endings", "label"), ("question", "choices", "answer"), ("question", "answers", "label"))
@@ -33,9 +34,9 @@ def tool_definitions(tools: Any) -> list[Json]:
         [tool.get("function") or tool for tool in tools if isinstance(tool, dict)] if isinstance(tools, list) else []
     )
     return [
-        {key: function[key] for key in ("name", "description", "parameters") if function.get(key)}
+        {key: value for key, kind in _TOOL_KEYS.items() if isinstance(value := function.get(key), kind) and value}
         for function in functions
-        if isinstance(function, dict) and function.get("name")
+        if isinstance(function, dict) and isinstance(function.get("name"), str) and function["name"]
     ]
 
 
