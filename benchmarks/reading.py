@@ -2,13 +2,15 @@
 
     python -m benchmarks.reading [--megabytes 100]
 
-The conversations are tau-bench's airline ones, written as each tool would export them. The bare parse is the faster
+The conversations are tau-bench's airline ones, written as each tool would export them, and then public traces,
+repeated under new ids. These have many small spans, where the work for each span counts. The bare parse is the faster
 of orjson and msgspec, line by line, keeping nothing.
 """
 
 import argparse
 import json
 import random
+import re
 import tempfile
 import time
 from collections import deque
@@ -26,6 +28,12 @@ from casemill.intake.inbox import read_inbox
 from casemill_schemas.params.intake import IntakeParams
 
 _REPEATS = 3
+# Each with the beginnings of its trace and session ids.
+_PUBLIC_TRACES = {
+    "public Langfuse trace": ("langfuse/langfuse__langgraph-python-2025-08-22.trace.json", "e1fde3ef"),
+    "public LangSmith trace": ("langsmith/skills__trace_albums_tracks.jsonl", "019c5e98"),
+    "public OTLP trace": ("otlp/agentevals__tempo_export_with_batches.json", "dd547580", "eff35888"),
+}
 
 
 def write_export(path: Path, format: str, megabytes: int) -> int:
@@ -42,6 +50,16 @@ def write_export(path: Path, format: str, megabytes: int) -> int:
             records = WRITERS[format](incident | {"id": f"incident-{count}", "messages": messages})
             file.writelines(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in records)
             count += 1
+    return count
+
+
+def repeat_trace(path: Path, format: str, megabytes: int) -> int:
+    name, *ids = _PUBLIC_TRACES[format]
+    records = msgspec.json.Decoder().decode_lines((PUBLIC_DATA / "exports" / name).read_bytes())
+    trace = msgspec.json.Encoder().encode_lines(records)
+    count = megabytes * 10**6 // len(trace) + 1
+    with path.open("wb") as file:
+        file.writelines(re.sub("|".join(ids).encode(), b"%08x" % number, trace) for number in range(count))
     return count
 
 
@@ -72,10 +90,10 @@ def main() -> None:
     parser.add_argument("--megabytes", type=int, default=100)
     megabytes = parser.parse_args().megabytes
     print(f"{'format':28} {'incidents':>9} {'bare MB/s':>10} {'read MB/s':>10} {'times bare':>11}")
-    for format in WRITERS:
+    for format in (*WRITERS, *_PUBLIC_TRACES):
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "export.jsonl"
-            count = write_export(path, format, megabytes)
+            count = (write_export if format in WRITERS else repeat_trace)(path, format, megabytes)
             parsers = [partial(bare_parse, path, parse) for parse in (orjson.loads, msgspec.json.Decoder().decode)]
             read, *parses = best_seconds(partial(read_all, path.parent, count), *parsers)
             size, bare = path.stat().st_size / 1e6, min(parses)

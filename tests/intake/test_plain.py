@@ -77,6 +77,7 @@ def test_a_bad_line_is_set_aside_with_its_place_and_without_its_text():
 
 def test_items_of_an_array_have_their_own_lines():
     assert [incident["line"] for incident in read(json.dumps(ROWS, indent=1)).incidents] == [2, 7]
+    assert [incident["line"] for incident in read(json.dumps(ROWS)).incidents] == [1, 2]
 
 
 def test_nan_and_half_an_emoji_do_not_lose_a_record():

@@ -73,6 +73,7 @@ def test_a_trace_export_alone_gives_its_question_answer_and_scores():
     ).incident
 
     assert script(incident) == ["user: Rain?", "assistant: Yes."]
+    assert "tool calls may be missing" in incident["metadata"]["incomplete"]
     assert (incident["feedback"], incident["signals"]) == ([{"name": "helpful", "value": 0.1}], ["low_score"])
 
 

@@ -153,12 +153,13 @@ def _items(data: bytes, start: int) -> Iterator[Record]:
             Record(line, encode(item)) for line, item in enumerate(value if type(value) is list else [value], 1)
         )
         return
-    line, position = 1, 0
+    # In a document of one line, an item's number says more.
+    line, position, is_one_line = 1, 0, data.find(b"\n", 0, -2) < 0
     for value in values:
         is_array = memoryview(value)[0] == ord("[")
         for item in map(bytes, _split_array(value) if is_array else [value]):
             found = data.index(item[:64], position)
             line += data.count(b"\n", position, found)
             yield Record(line, too_large() if is_array and len(item) > _MAX_RECORD_BYTES else item, start + found)
-            line += item.count(b"\n")
+            line += item.count(b"\n") + is_one_line
             position = found + len(item)

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 from casemill.intake.columns import Columns
 from casemill.intake.formats.plain import read_row
-from casemill.intake.formats.table import READ_WHOLE, TRACE_READERS
+from casemill.intake.formats.table import TRACE_READERS
 from casemill.intake.index import Index, Stored
-from casemill.intake.parsing import Fields, parse, skim, whole
+from casemill.intake.parsing import Fields, parse, skim
 from casemill.intake.signals import signals_of
 from casemill.intake.traces.conversation import to_incident
 from casemill.intake.traces.span import Span
@@ -64,16 +64,16 @@ class _Versions:
         for _, data, part in sorted((len(data := self._index.read(part)), data, part) for part in parts):
             if data != last:
                 try:
-                    self._add(part, parse(data) if part.reader in READ_WHOLE else skim(data))
+                    self._add(part, data)
                 except (Unusable, *MISSHAPEN) as error:
                     self.set_aside.append((part, reason_for(error, part.reader)))
             last = data
 
-    def _add(self, part: Stored, record: Fields) -> None:
+    def _add(self, part: Stored, data: bytes) -> None:
         if part.reader in TRACE_READERS:
-            self.spans += TRACE_READERS[part.reader](record, part.key, self._columns)
+            self.spans += TRACE_READERS[part.reader](data, part.key, self._columns)
         else:
-            incident = read_row(record, self._columns) if part.reader == "row" else whole(record)
+            incident = read_row(skim(data), self._columns) if part.reader == "row" else parse(data)
             self.versions.append((_RANKS[part.reader], incident))
         self.parts.append(part)
 

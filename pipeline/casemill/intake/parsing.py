@@ -4,7 +4,8 @@ import ast
 import json
 import re
 import warnings
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypedDict
 
 import msgspec
 import orjson
@@ -59,6 +60,20 @@ def skim(value: Any) -> Any:
         return parse(value)
 
 
+def skimmer(parsed: str, held: str) -> Callable[[Any], Fields]:
+    """A quicker `skim` for records with many keys: it parses some, holds others, and drops the rest."""
+    types = dict.fromkeys(parsed.split(), Any) | dict.fromkeys(held.split(), Raw)
+    decode = msgspec.json.Decoder(TypedDict("Skimmed", types, total=False)).decode  # type: ignore[operator]
+
+    def skim_known(value: Any) -> Fields:
+        try:
+            return decode(value)
+        except (TypeError, ValueError):
+            return object_in(value)
+
+    return skim_known
+
+
 def whole(record: Fields) -> Fields:
     return {key: parse(value) if type(value) is Raw else value for key, value in record.items()}
 
@@ -78,7 +93,7 @@ def pick(record: Fields, *keys: str) -> Any:
 def hold(record: Fields, key: str) -> Any:
     """A value that may be large and may never be needed, left unparsed. None when it is empty."""
     value = record.get(key)
-    if type(value) is Raw and len(value) > len("null"):
+    if value is None or (type(value) is Raw and len(value) > len("null")):
         return value
     value = pick(record, key)
     return None if value in ({}, []) else value

@@ -18,7 +18,7 @@ class Record(NamedTuple):
 class Part:
     """Some of an incident. It is read again, with the other parts, when its incident's turn comes."""
 
-    reader: str  # a key of `formats.table.READERS`
+    reader: str  # row, excerpt, ticket, or a key of `formats.table.TRACE_READERS`
     key: str  # the id of its trace, ticket or row
     value: Any
     aliases: Sequence[str] = ()  # ids of its steps, by which a note may name it

@@ -11,7 +11,8 @@ from casemill.intake.parsing import identifier, parse, storable, to_text, unpack
 from casemill.intake.unusable import Unusable
 
 _YES = "true yes y t 1 ok wahr vrai ja oui sí si 是 是的 对 真 有 ✓ ✔ √ ☑ ✅"
-_NO = "false no n f 0 falsch faux falso nein non nee nej nie não nao нет ложь いいえ 아니오 아니요 否 不 假 无 没有 ✗ ✘ × ☐ ❌"
+_NO = "false no n f 0 falsch faux falso nein non nee "
+_NO += "nej nie não nao нет ложь いいえ 아니오 아니요 否 不 假 无 没有 ✗ ✘ × ☐ ❌"
 _BLANK = {"-", "--", "–", "—", "/", "n/a", "#n/a", "null", "nan"}
 _CONSENTS = {"granted", "given", "agreed", "consented", "同意", "已同意", "授权", "已授权", *_YES.split()}
 _UNSTATED = re.compile(

@@ -10,7 +10,7 @@ from casemill.intake.dialects.messages import as_fields, read_messages, role_of
 from casemill.intake.dialects.replies import read_reply
 from casemill.intake.dialects.requests import read_request
 from casemill.intake.formats.conventions import keep_metadata
-from casemill.intake.parsing import Fields, encode, identifier, object_in, pick, to_text, unpack, whole
+from casemill.intake.parsing import Fields, encode, identifier, object_in, parse, pick, to_text, unpack, whole
 from casemill.intake.pieces import Note, Part, Piece
 from casemill.intake.times import seconds
 from casemill.intake.traces.span import Span
@@ -48,7 +48,8 @@ def split_exchange(record: Fields, columns: Columns) -> Iterator[Piece]:
         yield Note(part.key, "facts", facts)
 
 
-def read_exchange(record: Fields, key: str, columns: Columns) -> list[Span]:
+def read_exchange(data: bytes, key: str, columns: Columns) -> list[Span]:
+    record = parse(data)
     request, response = _bodies(record)
     answer = object_in(response)
     error = answer.get("error") or pick(record, "error")

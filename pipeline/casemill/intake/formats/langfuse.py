@@ -1,6 +1,7 @@
 """Langfuse's traces and observations, in camelCase or snake_case, from any of its export routes."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from casemill.intake.columns import Columns
 from casemill.intake.formats import scores
@@ -15,6 +16,7 @@ from casemill.intake.parsing import (
     parse,
     pick,
     required_id,
+    skimmer,
     to_text,
 )
 from casemill.intake.pieces import Part, Piece
@@ -23,13 +25,20 @@ from casemill.intake.times import seconds
 from casemill.intake.traces.span import Span
 
 _TRACE_LISTS = {"tags", "observations", "scores", "corrections", "comments", "input", "output", "metadata"}
+_skim_observation = skimmer(
+    parsed="id span_id parentObservationId parent_observation_id parent_span_id type name startTime start_time "
+    "updatedAt updated_at level statusMessage status_message environment release model providedModelName "
+    "provided_model_name promptName prompt_name promptVersion prompt_version",
+    held="input output metadata toolDefinitions tool_definitions toolCalls tool_calls",
+)
+_skim_id = skimmer(parsed="id", held="")
 
 
 def split_trace(record: Fields, columns: Columns) -> Iterator[Piece]:
     """A trace, or a download that holds one."""
     trace, observations = _trace_and_observations(record)
     key = required_id(pick(trace, "id"))
-    steps = [identifier(pick(each, "id")) or "" for each in observations]
+    steps = [identifier(_skim_id(each).get("id")) or "" for each in observations]
     yield _part("langfuse trace", key, record, trace, steps, "timestamp")
     for score in [*objects_in(trace.get("scores") or record.get("scores")), *objects_in(trace.get("corrections"))]:
         yield from scores.split_langfuse({"traceId": key, **score}, columns)
@@ -47,8 +56,8 @@ def split_score(record: Fields, columns: Columns) -> Iterator[Piece]:
     return scores.split_langfuse(_decoded(record), columns)
 
 
-def read_trace(record: Fields, key: str, columns: Columns) -> list[Span]:
-    trace, observations = _trace_and_observations(record)
+def read_trace(data: bytes, key: str, columns: Columns) -> list[Span]:
+    trace, observations = _trace_and_observations(object_in(data))
     span = Span("langfuse", key, "", kind="trace", input=hold(trace, "input"), output=hold(trace, "output"))
     span.start, span.updated = seconds(pick(trace, "timestamp")), _updated(trace)
     keep_metadata(span, object_in(trace.get("metadata")), columns.params)
@@ -56,8 +65,8 @@ def read_trace(record: Fields, key: str, columns: Columns) -> list[Span]:
     return [span, *(step for each in observations for step in read_observation(each, key, columns))]
 
 
-def read_observation(record: Fields, key: str, columns: Columns) -> list[Span]:
-    row = _decoded(record)
+def read_observation(data: Any, key: str, columns: Columns) -> list[Span]:
+    row = _decoded(_skim_observation(data))
     span = Span(
         "langfuse",
         key,
@@ -84,11 +93,11 @@ def read_observation(record: Fields, key: str, columns: Columns) -> list[Span]:
     return [span]
 
 
-def _trace_and_observations(record: Fields) -> tuple[Fields, list[Fields]]:
+def _trace_and_observations(record: Fields) -> tuple[Fields, list[Any]]:
+    """A list of traces has only the ids of their observations."""
     trace = object_in(record["trace"]) if "trace" in record else _decoded(record)
-    return trace, objects_in(record.get("observations")) or objects_in(
-        trace.get("observations") if trace is not record else None
-    )
+    observations = array_in(record.get("observations")) or array_in(trace.get("observations"))
+    return trace, observations if observations and _skim_id(observations[0]) else []
 
 
 def _part(reader: str, key: str, record: Fields, row: Fields, steps: list[str], *time_keys: str) -> Part:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from casemill.intake.columns import Columns
 from casemill.intake.formats.conventions import KINDS, read_framework_metadata
 from casemill.intake.formats.scores import said_of
-from casemill.intake.parsing import Fields, hold, identifier, object_in, objects_in, pick, required_id, to_text
+from casemill.intake.parsing import Fields, hold, identifier, object_in, objects_in, pick, required_id, skimmer, to_text
 from casemill.intake.pieces import Part, Piece
 from casemill.intake.signals import feedback
 from casemill.intake.times import seconds
@@ -13,6 +13,10 @@ from casemill.intake.traces.span import Span
 from casemill.store.canonical import fingerprint
 
 _ID_LENGTH = 36
+_skim_run = skimmer(
+    parsed="id run_id dotted_order parent_run_id run_type name start_time end_time error",
+    held="inputs outputs extra metadata custom_metadata",
+)
 
 
 def split_run(record: Fields, columns: Columns, trace: str | None = None) -> Iterator[Piece]:
@@ -47,7 +51,8 @@ def split_copied_run(record: Fields, columns: Columns) -> Iterator[Piece]:
     return split_run(record, columns)
 
 
-def read_run(record: Fields, key: str, columns: Columns) -> list[Span]:
+def read_run(data: bytes, key: str, columns: Columns) -> list[Span]:
+    record = _skim_run(data)
     error = pick(record, "error")
     span = Span(
         "langsmith",
@@ -58,7 +63,7 @@ def read_run(record: Fields, key: str, columns: Columns) -> list[Span]:
         name=identifier(pick(record, "name")),
         start=seconds(pick(record, "start_time")),
         # A patch, or an export made after the run ended, completes the earlier copy.
-        updated="ended" if "end_time" in record and pick(record, "end_time") else None,
+        updated="ended" if pick(record, "end_time") else None,
         input=hold(record, "inputs"),
         output=hold(record, "outputs"),
         error=to_text(error) if error else None,

@@ -1,7 +1,5 @@
 """OpenTelemetry's own JSON, for traces and for the log records that carry their messages."""
 
-import base64
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,30 +7,26 @@ from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
 from casemill.intake.columns import Columns
-from casemill.intake.formats.conventions import SESSION_KEYS, USER_KEYS, keep_metadata, read_attributes
+from casemill.intake.formats.conventions import SESSION_KEYS, USER_KEYS, keep_metadata
+from casemill.intake.formats.otel import attribute_map, attribute_value, evaluation, finish, hex_id, place_in_session
 from casemill.intake.formats.scores import said_of
 from casemill.intake.parsing import (
     Fields,
     encode,
     identifier,
     object_in,
-    objects_in,
     parse,
     pick,
-    required_id,
     to_text,
     unpack,
 )
 from casemill.intake.pieces import Part, Piece
-from casemill.intake.signals import feedback
 from casemill.intake.times import seconds
 from casemill.intake.traces.span import Event, Span
 from casemill.intake.unusable import Unusable
 from casemill_schemas.params.intake import IntakeParams
 
-_MESSAGE_EVENT = re.compile(r"gen_ai\.(?:(?:system|user|assistant|tool)\.message|choice)")
 _PLACING_KEYS = {*SESSION_KEYS, *USER_KEYS}
-_ERROR_CODES = (2, "2", "STATUS_CODE_ERROR", "ERROR", "Error")
 _GROUP_KEYS = ("resourceSpans", "resource_spans", "batches", "resourceLogs", "resource_logs")
 
 
@@ -87,7 +81,7 @@ def split_traces(record: Fields, columns: Columns) -> Iterator[Piece]:
 
 def _placing_attributes(head: _Head) -> Fields:
     if isinstance(head.attributes, list):
-        return {each.key: _value(parse(each.value)) for each in head.attributes if each.key in _PLACING_KEYS}
+        return {each.key: attribute_value(parse(each.value)) for each in head.attributes if each.key in _PLACING_KEYS}
     return head.attributes or {}
 
 
@@ -104,89 +98,25 @@ def split_logs(record: Fields, columns: Columns) -> Iterator[Piece]:
                 yield said_of(key, evaluation(attributes))
                 continue
             time = seconds(pick(log, "timeUnixNano", "time_unix_nano", "observedTimeUnixNano"))
-            body = attributes | object_in(_value(log.get("body")))
+            body = attributes | object_in(attribute_value(log.get("body")))
             yield Part(
                 "otlp log", key, {"span": span, "name": name, "time": time, "place": place, "body": body}, [span]
             )
 
 
-def read_spans(record: Fields, key: str, columns: Columns) -> list[Span]:
+def read_spans(data: bytes, key: str, columns: Columns) -> list[Span]:
+    record = parse(data)
     spans = [_span(raw, key, columns.params) for raw in pick(record, "spans")]
     keep_metadata(spans[0], attribute_map((pick(record, "resource") or {}).get("attributes")), columns.params)
     return spans
 
 
-def read_log(record: Fields, key: str, columns: Columns) -> list[Span]:
+def read_log(data: bytes, key: str, columns: Columns) -> list[Span]:
+    record = parse(data)
     span = Span("otlp", key, pick(record, "span"), kind="model")
     event = Event((pick(record, "time") or 0, pick(record, "place")), pick(record, "name"), pick(record, "body"))
     finish(span, {}, [event], columns.params)
     return [span]
-
-
-def place_in_session(part: Part, attributes: Fields, start: Any) -> None:
-    """The earliest span that names a session places the part."""
-    if attributes and (session := identifier(pick(attributes, *SESSION_KEYS))):
-        time = seconds(start) or 0
-        if part.session is None or (time, session) < (part.time, part.session):
-            part.session, part.user, part.time = session, identifier(pick(attributes, *USER_KEYS)), time
-
-
-def finish(
-    span: Span, attributes: Fields, events: list[Event], params: IntakeParams, status: Fields | None = None
-) -> None:
-    """What all envelopes of OpenTelemetry spans share. Some libraries put a span's content into its events."""
-    for event in events:
-        if event.name.startswith("gen_ai.") and not _MESSAGE_EVENT.fullmatch(event.name):
-            attributes = event.body | attributes
-    read_attributes(span, attributes, params)
-    span.events = [_unwrapped(event) for event in events if _MESSAGE_EVENT.fullmatch(event.name)]
-    if type(attributes.get("events")) is str:
-        logged = enumerate(objects_in(attributes["events"]))
-        span.events = [Event((0, place), to_text(each.get("event.name")), each) for place, each in logged]
-    if "gen_ai.evaluation.name" in attributes:
-        span.feedback = evaluation(attributes)
-    if (status and status.get("code") in _ERROR_CODES) or attributes.get("error.type"):
-        raised = next((event.body for event in events if event.name == "exception"), {})
-        stated = (status or {}).get("message") or pick(raised, "exception.message", "exception.type")
-        span.error = to_text(stated or attributes.get("error.type") or "error")
-
-
-def evaluation(attributes: Fields) -> Fields:
-    name, value, label, why = (
-        attributes.get(f"gen_ai.evaluation.{key}") for key in ("name", "score.value", "score.label", "explanation")
-    )
-    return feedback(name, label if value is None else value, why, "eval")
-
-
-def hex_id(value: Any, digits: int) -> str:
-    """Ids should be hex, but protobuf printers write base64, and SDK dumps integers or a 0x prefix."""
-    if type(value) is int:
-        return f"{value:0{digits}x}"
-    text = required_id(value)
-    if text.endswith("=") and len(text) in (12, 24):
-        return base64.b64decode(text, altchars=b"-_").hex()
-    return text.removeprefix("0x").lower() if len(text) in (digits, digits + 2) else text
-
-
-def attribute_map(attributes: Any) -> Fields:
-    if type(attributes) is not list:
-        return object_in(attributes)
-    try:
-        return {str(each["key"]): each["value"].get("stringValue") or _value(each["value"]) for each in attributes}
-    except (AttributeError, KeyError):
-        return {str(each["key"]): _value(each.get("value")) for each in attributes}
-
-
-def _value(typed: Any) -> Any:
-    if type(typed) is not dict:
-        return typed
-    for kind, value in typed.items():
-        if kind.startswith("array"):
-            return [_value(item) for item in value.get("values") or ()]
-        if kind.startswith("kvlist"):
-            return attribute_map(value.get("values") or [])
-        return int(value) if kind.startswith("int") else value
-    return None
 
 
 def _by_resource(record: Fields) -> Iterator[tuple[Raw, list[Raw]]]:
@@ -219,7 +149,3 @@ def _span(raw: Fields, key: str, params: IntakeParams) -> Span:
     ]
     finish(span, attribute_map(raw.get("attributes")), events, params, raw.get("status"))
     return span
-
-
-def _unwrapped(event: Event) -> Event:
-    return Event(event.order, event.name, object_in(event.body.get("gen_ai.event.content")) or event.body)

@@ -89,7 +89,7 @@ def excerpt_of(record: Fields, key: str | None, format: str, columns: Columns) -
         return None
     points_elsewhere = key and (format != "plain" or "incident_id" in names or "trace_id" in names)
     try:
-        incident = read_row(record, columns) | {"format": format}
+        incident: Fields = read_row(record, columns) | {"format": format}
     except Unusable:
         if points_elsewhere:
             return None

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from casemill.intake.columns import Columns
-from casemill.intake.formats.otlp import attribute_map, finish, hex_id, place_in_session
-from casemill.intake.parsing import Fields, identifier, object_in, objects_in, pick, unpack_literal, whole
+from casemill.intake.formats.otel import attribute_map, finish, hex_id, place_in_session
+from casemill.intake.parsing import Fields, identifier, object_in, objects_in, parse, pick, unpack_literal
 from casemill.intake.pieces import Part, Piece
 from casemill.intake.times import seconds
 from casemill.intake.traces.span import Event, Span
@@ -32,8 +32,8 @@ def split_span(record: Fields, columns: Columns) -> Iterator[Piece]:
     yield part
 
 
-def read_span(record: Fields, key: str, columns: Columns) -> list[Span]:
-    row = whole(record)
+def read_span(data: bytes, key: str, columns: Columns) -> list[Span]:
+    row = parse(data)
     parent = pick(row, "parent_id", "parent_span_id", "parentSpanId", "parentId") or object_in(row.get("parent")).get(
         "span_id"
     )
@@ -73,7 +73,8 @@ def split_jaeger(record: Fields, columns: Columns) -> Iterator[Piece]:
     yield part
 
 
-def read_jaeger(record: Fields, key: str, columns: Columns) -> list[Span]:
+def read_jaeger(data: bytes, key: str, columns: Columns) -> list[Span]:
+    record = parse(data)
     return [_jaeger_span(raw, key, columns) for raw in pick(record, "spans")]
 
 

@@ -88,7 +88,7 @@ _ENVELOPE_KEYS = (
     *("ticket", "tickets", "results", "comments", "records", "items", "incidents", "annotations", "rows"),
 )
 
-TRACE_READERS: dict[str, Callable[[Fields, str, Columns], list[Span]]] = {
+TRACE_READERS: dict[str, Callable[[bytes, str, Columns], list[Span]]] = {
     "langfuse trace": langfuse.read_trace,
     "langfuse observation": langfuse.read_observation,
     "langsmith": langsmith.read_run,
@@ -98,8 +98,6 @@ TRACE_READERS: dict[str, Callable[[Fields, str, Columns], list[Span]]] = {
     "jaeger": spans.read_jaeger,
     "exchange": exchanges.read_exchange,
 }
-# Their readers need nearly every value, so skimming first would only cost.
-READ_WHOLE = {"otlp", "span", "jaeger", "exchange"}
 
 
 def is_column(name: str, columns: Columns) -> bool:

@@ -38,13 +38,16 @@ def to_incident(spans: Iterable[Span]) -> Fields:
     steps = [span for tree in trees for span in tree.spans]
     starts = [span.start for span in steps if span.start]
     errors = [span.error for span in steps if span.error and span.kind != "tool"]
+    metadata = {key: value for span in reversed(steps) if span.metadata for key, value in span.metadata.items()}
+    if not any(span.kind in ("model", "tool") for span in steps) and not any(turn.slots for turn in turns):
+        metadata["incomplete"] = "the export has no model calls, so tool calls may be missing"
     return {
         "format": min(span.format for span in recorded),
         "messages": complete(list(narrator.transcript.messages(with_agents=len(agents) > 1))),
         "tools": _tools(steps),
         "time": iso_from_seconds(min(starts)) if starts else None,
         "error": errors[0] if errors else None,
-        "metadata": {key: value for span in reversed(steps) if span.metadata for key, value in span.metadata.items()},
+        "metadata": metadata,
         "consent": strictest(consents),
         "feedback": [span.feedback for span in recorded if span.feedback],
         "signals": ["retry"] if narrator.retried else [],
