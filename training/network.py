@@ -1,16 +1,16 @@
-"""The network of casemill.scrub.detect.tagger in PyTorch, and its export to whole numbers."""
+"""The network of casemill.scrub.detect.network in PyTorch, and its export to whole numbers."""
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from casemill.scrub.detect import tagger
+from casemill.scrub.detect import network as shipped
 from casemill.scrub.detect.tokens import FIRST_WORD, Array
 
 WIDTH = 64
 OUTPUTS = 3
 """The tagger's labels, and places, companies and products: naming those teaches it what a person is not."""
-_LARGEST_ENTRY = 127 / tagger.ACTIVATION_SCALE
+_LARGEST_ENTRY = 127 / shipped.ACTIVATION_SCALE
 
 
 class Network(nn.Module):
@@ -19,7 +19,7 @@ class Network(nn.Module):
         self.pretrained = torch.from_numpy(pretrained).float()
         self.projection = nn.Linear(pretrained.shape[1], WIDTH, bias=False)
         self.own = nn.Parameter(torch.randn(FIRST_WORD + len(pretrained), WIDTH) * 0.02)
-        self.layers = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in tagger.DILATIONS)
+        self.layers = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in shipped.DILATIONS)
         self.head = nn.Linear(WIDTH, OUTPUTS)
 
     def vectors(self, ids: Tensor) -> Tensor:
@@ -34,32 +34,32 @@ class Network(nn.Module):
         vectors, slot = self.vectors(used.nonzero()[:, 0]), used.cumsum(0) - 1
         state = nn.functional.embedding_bag(slot[features], vectors, mode="sum")
         state = state.index_add(0, places, vectors.index_select(0, slot[phrases]))
-        state = state.clamp(-tagger.LARGEST_INPUT, tagger.LARGEST_INPUT)
+        state = state.clamp(-shipped.LARGEST_INPUT, shipped.LARGEST_INPUT)
         if self.training:
             state = state * ((torch.rand(state.shape) > 0.1) / 0.9)
-        for reach, layer in zip(tagger.DILATIONS, self.layers, strict=True):
+        for reach, layer in zip(shipped.DILATIONS, self.layers, strict=True):
             left, right = (state.roll(by, 0) * (rows.roll(by) == rows)[:, None] for by in (reach, -reach))
-            state = state + nn.functional.hardtanh(layer(torch.cat([left, state, right], 1)), 0, tagger.LARGEST_STEP)
+            state = state + nn.functional.hardtanh(layer(torch.cat([left, state, right], 1)), 0, shipped.LARGEST_STEP)
         return self.head(state)
 
     def export(self) -> dict[str, Array]:
         def whole(values: Tensor, scale: int, dtype: type) -> Array:
             return (values * scale).round().detach().numpy().astype(dtype)
 
-        both, labels = tagger.WEIGHT_SCALE * tagger.ACTIVATION_SCALE, len(tagger.LABELS)
+        both, labels = shipped.WEIGHT_SCALE * shipped.ACTIVATION_SCALE, len(shipped.LABELS)
         arrays = {
             # Every fourth value is precise enough, and the file is a third smaller.
             "vectors": whole(
-                self.vectors(torch.arange(len(self.own))).clamp(-1.9, 1.9), tagger.ACTIVATION_SCALE // 4, np.int8
+                self.vectors(torch.arange(len(self.own))).clamp(-1.9, 1.9), shipped.ACTIVATION_SCALE // 4, np.int8
             )
             * 4,
             "weights": whole(
                 torch.stack([layer.weight.T.reshape(3, WIDTH, WIDTH) for layer in self.layers]),
-                tagger.WEIGHT_SCALE,
+                shipped.WEIGHT_SCALE,
                 np.int16,
             ),
             "biases": whole(torch.stack([layer.bias for layer in self.layers]), both, np.int32),
-            "head": whole(self.head.weight.T[:, :labels], tagger.WEIGHT_SCALE, np.int16),
+            "head": whole(self.head.weight.T[:, :labels], shipped.WEIGHT_SCALE, np.int16),
             "head_bias": whole(self.head.bias[:labels], both, np.int32),
         }
         _check_exact(arrays)
@@ -70,6 +70,6 @@ def _check_exact(arrays: dict[str, Array]) -> None:
     """No sum may pass the largest whole number that float32 holds exactly."""
     gains = [*np.abs(arrays["weights"]).sum(axis=(1, 2)), np.abs(arrays["head"]).sum(axis=0)]
     for depth, (gain, bias) in enumerate(zip(gains, [*arrays["biases"], arrays["head_bias"]], strict=True)):
-        largest_state = (tagger.LARGEST_INPUT + depth * tagger.LARGEST_STEP) * tagger.ACTIVATION_SCALE
+        largest_state = (shipped.LARGEST_INPUT + depth * shipped.LARGEST_STEP) * shipped.ACTIVATION_SCALE
         if (gain * largest_state + np.abs(bias)).max() >= 2**24:
             raise ValueError(f"The weights of layer {depth} are too large for exact sums. Raise the weight decay.")

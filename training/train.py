@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from casemill.scrub.detect.folding import as_series, folded
-from casemill.scrub.detect.tagger import MODEL_FILE
+from casemill.scrub.detect.network import MODEL_FILE
 from casemill.scrub.detect.tokens import BANDS, FIRST_TRAIT, FIRST_WORD, HAN, TRAITS
 from casemill.store.progress import progress
 from training import lexicon, marks

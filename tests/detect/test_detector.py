@@ -10,8 +10,8 @@ from tests.detect.examples import BY_FORM, BY_TAGGER, NEEDED_BY_A_CASE, marked, 
 from casemill.scrub.detect import lexicon
 from casemill.scrub.detect.detector import RULES
 from casemill.scrub.detect.folding import as_series, folded
+from casemill.scrub.detect.network import MODEL_FILE
 from casemill.scrub.detect.spans import SURE, Span, merged
-from casemill.scrub.detect.tagger import MODEL_FILE
 
 TEXTS = [plain(example) for example in BY_FORM + BY_TAGGER + NEEDED_BY_A_CASE]
 

@@ -7,7 +7,7 @@ from casemill.scrub.detect.models import Model
 from casemill.scrub.detect.rules import birth, emails, names, numbers, online, phones, secrets
 from casemill.scrub.detect.rules.rule import apply_rules
 from casemill.scrub.detect.spans import Span, merged
-from casemill.scrub.detect.tagger import shipped_tagger
+from casemill.scrub.detect.tagger import tag
 from casemill_schemas.params.scrub import ScrubParams
 
 RULES = [rule for module in (emails, phones, numbers, secrets, online, birth, names) for rule in module.RULES]
@@ -38,7 +38,7 @@ class Detector:
                 spans += recognizer.find(text, folded_text)
         for row, span in apply_rules(RULES, series):
             found[row].append(span)
-        for row, span in list(shipped_tagger().find(plain, taken=found)):
+        for row, span in list(tag(plain, taken=found)):
             found[row].append(span)
         if self._model:
             for spans, text in zip(found, plain, strict=True):

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from casemill.scrub.detect.tagger import shipped_tagger
+from casemill.scrub.detect.network import shipped_network
 from casemill.scrub.detect.tokens import Traits
 
 COMPOUND_SURNAMES = (
@@ -13,9 +13,9 @@ COMPOUND_SURNAMES = (
 
 @lru_cache(2**16)
 def _traits(word: str) -> Traits:
-    tagger = shipped_tagger()
-    tokens = tagger.alphabet.split([word])
-    rows = tagger.lexicon.traits_of(tokens.hash) if len(tokens.hash) == 1 else tagger.lexicon.traits
+    network = shipped_network()
+    tokens = network.alphabet.split([word])
+    rows = network.lexicon.traits_of(tokens.hash) if len(tokens.hash) == 1 else network.lexicon.traits
     return Traits(*rows[0])
 
 

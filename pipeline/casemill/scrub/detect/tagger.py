@@ -1,30 +1,13 @@
-"""Names and addresses, by a small convolutional network over tokens. `training/` makes its file.
-
-Every number in the network is a whole number that float32 holds exactly. Sums therefore do not depend on their order,
-and a text gets the same result in any batch and on any processor, at the speed of a float matrix product.
-"""
+"""Names and addresses: from the network's probabilities to spans."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import fields
-from functools import cache
-from pathlib import Path
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
+from casemill.scrub.detect.network import LABELS, shipped_network
 from casemill.scrub.detect.spans import ADDRESS, PERSON, Span
-from casemill.scrub.detect.tokens import ALL_CAPITALS, DIGIT, SYMBOL, UPPER, Alphabet, Array, Lexicon, Tokens, Traits
+from casemill.scrub.detect.tokens import ALL_CAPITALS, DIGIT, SYMBOL, UPPER, Array, Tokens, Traits
 
-MODEL_FILE = Path(__file__).with_name("tagger.npz")
-LABELS = (PERSON, ADDRESS)
-DILATIONS = (1, 2, 4, 8, 1)
-ACTIVATION_SCALE = 64
-WEIGHT_SCALE = 256
-LARGEST_INPUT = 8
-LARGEST_STEP = 6
-
-_BLOCK = 1024
-"""Tokens at a time: few enough to stay in the processor's cache."""
 _TO_START = {"name": 0.025, "rare word": 0.1, "other": 0.5, "code": 0.9}
 """The probability that some token of a span must reach. For a likely name, a needless mask costs less than a leak."""
 _TO_EXTEND = 0.08
@@ -34,84 +17,40 @@ _MONTHS = ("jan", "april", "june", "july", "august")
 _SHORTEST_ADDRESS = 5
 
 
-class Tagger:
-    def __init__(self, path: Path = MODEL_FILE) -> None:
-        with np.load(path) as model:
-            self.alphabet = Alphabet(*(model[field.name] for field in fields(Alphabet)))
-            self.lexicon = Lexicon(*(model[field.name] for field in fields(Lexicon)))
-            self._vectors = model["vectors"]
-            self._weights, self._biases = model["weights"].astype(np.float32), model["biases"].astype(np.float32)
-            self._head, self._head_bias = model["head"].astype(np.float32), model["head_bias"].astype(np.float32)
-        self._threads = ThreadpoolController()
-
-    def find(self, texts: Sequence[str], taken: Sequence[Sequence[Span]]) -> Iterator[tuple[int, Span]]:
-        """Each find in folded texts, with the number of its text. None reaches into a taken span of another type."""
-        tokens = self.alphabet.split(texts)
-        if not len(tokens.start):
-            return
-        person, address = (self._probabilities(tokens) * ~_inside(tokens, taken)[:, None]).T
-        person, address = person * (person >= address), address * (address > person)
-        is_word = (tokens.kind != SYMBOL) & (tokens.kind != DIGIT)
-        for row, span in _spans(tokens, PERSON, person, is_word & self._starts_name(tokens, person), is_word):
-            if not _only_looks_like_a_name(texts[row], span):
-                yield row, span
-        for row, span in _spans(
-            tokens, ADDRESS, address, is_word & (address >= _TO_START["other"]), tokens.kind != SYMBOL
-        ):
-            if span.end - span.start >= _SHORTEST_ADDRESS:
-                yield row, span
-
-    def _starts_name(self, tokens: Tokens, person: Array) -> Array:
-        at = np.flatnonzero(person >= min(_TO_START.values()))
-        traits = Traits(*self.lexicon.traits_of(tokens.hash[at]).T)
-        case, length = tokens.case[at], tokens.end[at] - tokens.start[at]
-        is_everyday = (length <= 2) | (traits.rarity > 0) & (traits.rarity <= _EVERYDAY_RARITY)
-        is_other = is_everyday | traits.is_common | (traits.place >= 5) | (traits.brand >= 6)
-        is_name = (traits.person >= np.where(case == UPPER, 4, 5)) & (traits.lower_case <= 8) & ~is_everyday
-        is_code = (case == ALL_CAPITALS) & (length <= 6) & ~(traits.is_name & (length > 3))
-        needed = np.select(
-            [is_code, (case != ALL_CAPITALS) & is_name | (case == UPPER) & ~is_other, ~is_other],
-            [_TO_START["code"], _TO_START["name"], _TO_START["rare word"]],
-            _TO_START["other"],
-        )
-        starts = np.zeros(len(person), bool)
-        starts[at] = person[at] >= needed
-        return starts
-
-    def _probabilities(self, tokens: Tokens) -> Array:
-        features, which = self.lexicon.word_features(tokens)
-        words = np.zeros((len(features), self._vectors.shape[1]), np.int16)
-        for column in features.T:
-            words += self._vectors[column]
-        inputs = words[which]
-        for places, phrases in self.lexicon.phrase_features(tokens):
-            inputs[places] += self._vectors[phrases]
-        logits = np.empty((len(inputs), len(LABELS)))
-        # Workers already fill the cores, and threads of the matrix library would only wait on each other.
-        with self._threads.limit(limits=1, user_api="blas"):
-            for start in range(0, len(inputs), _BLOCK):
-                margin = min(start, sum(DILATIONS))
-                block = slice(start - margin, start + _BLOCK + sum(DILATIONS))
-                logits[start : start + _BLOCK] = self._logits(inputs[block], tokens.row[block])[margin:][:_BLOCK]
-        return np.round(1 / (1 + np.exp(-logits / (ACTIVATION_SCALE * WEIGHT_SCALE))), 3)
-
-    def _logits(self, inputs: Array, rows: Array) -> Array:
-        state = inputs.astype(np.float32).clip(-LARGEST_INPUT * ACTIVATION_SCALE, LARGEST_INPUT * ACTIVATION_SCALE)
-        for reach, weights, bias in zip(DILATIONS, self._weights, self._biases, strict=True):
-            other_text = np.flatnonzero(rows[reach:] != rows[:-reach])
-            from_left, step, from_right = state[:-reach] @ weights[0], state @ weights[1], state[reach:] @ weights[2]
-            from_left[other_text] = from_right[other_text] = 0
-            step[reach:] += from_left
-            step[:-reach] += from_right
-            step += bias
-            step *= 1 / WEIGHT_SCALE
-            state += np.rint(step, out=step).clip(0, LARGEST_STEP * ACTIVATION_SCALE, out=step)
-        return state @ self._head + self._head_bias
+def tag(texts: Sequence[str], taken: Sequence[Sequence[Span]]) -> Iterator[tuple[int, Span]]:
+    """Each find in folded texts, with the number of its text. None reaches into a taken span of another type."""
+    network = shipped_network()
+    tokens = network.alphabet.split(texts)
+    if not len(tokens.start):
+        return
+    person, address = (network.probabilities(tokens) * ~_inside(tokens, taken)[:, None]).T
+    person, address = person * (person >= address), address * (address > person)
+    is_word = (tokens.kind != SYMBOL) & (tokens.kind != DIGIT)
+    for row, span in _spans(tokens, PERSON, person, is_word & _starts_name(tokens, person), is_word):
+        if not _only_looks_like_a_name(texts[row], span):
+            yield row, span
+    starts_address = is_word & (address >= _TO_START["other"])
+    for row, span in _spans(tokens, ADDRESS, address, starts_address, tokens.kind != SYMBOL):
+        if span.end - span.start >= _SHORTEST_ADDRESS:
+            yield row, span
 
 
-@cache
-def shipped_tagger() -> Tagger:
-    return Tagger()
+def _starts_name(tokens: Tokens, person: Array) -> Array:
+    at = np.flatnonzero(person >= min(_TO_START.values()))
+    traits = Traits(*shipped_network().lexicon.traits_of(tokens.hash[at]).T)
+    case, length = tokens.case[at], tokens.end[at] - tokens.start[at]
+    is_everyday = (length <= 2) | (traits.rarity > 0) & (traits.rarity <= _EVERYDAY_RARITY)
+    is_other = is_everyday | traits.is_common | (traits.place >= 5) | (traits.brand >= 6)
+    is_name = (traits.person >= np.where(case == UPPER, 4, 5)) & (traits.lower_case <= 8) & ~is_everyday
+    is_code = (case == ALL_CAPITALS) & (length <= 6) & ~(traits.is_name & (length > 3))
+    needed = np.select(
+        [is_code, (case != ALL_CAPITALS) & is_name | (case == UPPER) & ~is_other, ~is_other],
+        [_TO_START["code"], _TO_START["name"], _TO_START["rare word"]],
+        _TO_START["other"],
+    )
+    starts = np.zeros(len(person), bool)
+    starts[at] = person[at] >= needed
+    return starts
 
 
 def _only_looks_like_a_name(text: str, span: Span) -> bool:

@@ -33,6 +33,7 @@ _NOBODY = re.compile(
     "|apache|aws|azure|docker|facebook|google|huggingface|kubernetes|microsoft|nodejs|openai|python|pytorch"
 )
 _ANNOTATION = re.compile(r"(?i)charset|keyframes|mixin|params?|todo|\d+(?:[ap]m|k|x|st|nd|rd|th)?")
+_runs_on = followed_by(r" (?-i:[a-z])|\(")
 _is_decorator = followed_by(
     r" ?\s+(?:(?:async|def|class|public|private|protected|fun|func|export|void)\b|@[\w.]+[(\n])"
 )
@@ -74,9 +75,7 @@ def _judge_labelled(match: Match) -> float:
     is_code = gap.endswith(("= ", "_", ".", "(", "[")) or name.startswith(("self.", "this."))
     if is_code or re.fullmatch(r"[\d.-]{0,4}|\d+[-.]\d.*", name):
         return 0
-    is_set_off = re.search("[:=\"'`是为号][^.\n]*\\Z", gap) and not re.match(
-        r" [a-z]|\(", match.string[match.end() : match.end() + 2]
-    )
+    is_set_off = re.search("[:=\"'`是为号][^.\n]*\\Z", gap) and not _runs_on(match)
     return _judge_name(match) if is_set_off or re.search(r"[\d_]|[a-z]\.[a-z]|[a-z][A-Z]", name) else 0
 
 
