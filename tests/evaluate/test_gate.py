@@ -42,6 +42,13 @@ def test_a_missing_result_blocks(blocking):
     assert len(blocking("", fails_on(), slices=["language:en"])["no missing result"]) == 4
 
 
+def test_a_failed_repeat_does_not_hide_a_missing_one(blocking):
+    def agent(turn):
+        return "yes" if turn.case_id != "en0" else {1: "no"}[turn.repeat]
+
+    assert blocking("", agent, repeats=2) == {"no missing result": ["en0"]}
+
+
 def test_a_failure_blocks_where_an_error_cost_the_baseline_its_result(blocking):
     assert blocking("", fails_on("en0"), crashes_on("en0")) == {"no missing result": ["en0"]}
     assert blocking("", fails_on(), crashes_on("en0")) == {}

@@ -11,7 +11,6 @@ import casemill
 from casemill.cli import run_options
 from casemill.cli.output import format_option, print_table
 from casemill.cli.run_output import print_calibration, print_measures, print_report, print_rows, print_summary, say
-from casemill.cli.run_output import print_replay as print_replay
 from casemill.store.errors import CasemillError, CheckFailed
 
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -44,7 +43,11 @@ def run(name: str, agent: str | None, estimate: bool, resume: bool, overwrite: b
     if estimate:
         click.echo(casemill.Project().estimate(agent, **options))
         return
-    summary = casemill.Project().run(name, agent, resume=resume, overwrite=overwrite, announce=tell, **options)
+    try:
+        summary = casemill.Project().run(name, agent, resume=resume, overwrite=overwrite, announce=tell, **options)
+    except KeyboardInterrupt:
+        tell("\nThe finished trials are kept. To go on, repeat the command without --overwrite.")
+        raise
     print_summary(summary)
     if (options["token_budget"] or options["price"]) and summary.overall["tokens"] is None:
         tell("Warning: the agent reported no tokens, so it was neither priced nor held to a budget.")
