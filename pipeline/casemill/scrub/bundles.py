@@ -9,7 +9,7 @@ from casemill.scrub.ids import Namer, names_in
 from casemill.scrub.numbering import Numbering
 from casemill.scrub.reading import Reader
 from casemill.scrub.records import Record, texts_of, with_kept_metadata, without_text
-from casemill.scrub.rewriting import Draft, Rewrite
+from casemill.scrub.rewriting import WITNESS, Draft, Rewrite
 from casemill.scrub.schemas import still_valid
 from casemill.scrub.surrogates import surrogates_in
 from casemill.store.batches import Row, to_row
@@ -36,7 +36,7 @@ class BundleWork:
         self._new = [each for each in self.raw if each is not self._incident and not self._is_archived(each)]
         needs_text = not self._refused and (self._new or (self._incident and not self._original))
         # Metadata that is not kept still tells whom the conversation is about.
-        witness = {"metadata": incident.get("metadata") if incident else None}
+        witness = {WITNESS: incident.get("metadata") if incident else None}
         groups = [[self._incident, witness], self.raw[1:]] if self._incident else [self.raw]
         self.rewrite = Rewrite(groups, self._numbering()) if needs_text else Rewrite([], Numbering())
 

@@ -9,6 +9,8 @@ from casemill.scrub.reading import Reader, Reading, Text
 from casemill.scrub.records import Record, map_texts, texts_of
 from casemill.scrub.values import DENIED, Value
 
+WITNESS = "witness"
+"""The key of a record that is only learnt from, and so uses up no number."""
 _MOST_PASSES = 8
 
 
@@ -60,7 +62,7 @@ class Rewrite:
         found = [
             (slot, reading, values)
             for slot, reading in zip(self._unsettled, readings, strict=True)
-            if (values := self.finder.values_in(reading))
+            if WITNESS not in slot[0].raw and (values := self.finder.values_in(reading))
         ]
         if any(value.type == DENIED for _, _, values in found for value in values):
             # Denied values come last, so that denying one more leaves the numbers that decisions quote.
