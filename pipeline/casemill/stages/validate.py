@@ -1,6 +1,7 @@
 """Joins incidents to their reviews, and checks the cases of every source."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 import polars as pl
 
@@ -24,6 +25,7 @@ SHOWN_BYTES = 4_000_000
 
 
 def run(workspace: Workspace) -> dict[str, object]:
+    output = partial(workspace.table, "validate")
     authored, rules = read_authored(workspace), Rules.of(workspace)
     check_behaviours(authored, rules)
     written, unrunnable = authored_candidates(authored)
@@ -33,8 +35,8 @@ def run(workspace: Workspace) -> dict[str, object]:
 
     with (
         open_cache(workspace, "validate", judge.settings) as cache,
-        table_writer(workspace.table("validate", "candidates"), dtypes(CANDIDATES)) as append,
-        table_writer(workspace.table("validate", "incidents"), dtypes(INCIDENTS), SHOWN_BYTES) as append_incidents,
+        table_writer(output("candidates"), dtypes(CANDIDATES)) as append,
+        table_writer(output("incidents"), dtypes(INCIDENTS), SHOWN_BYTES) as append_incidents,
     ):
         admission = Admission(append, ruled, workspace.params.scrub)
         incidents = progress(records.incidents(), "building cases", "incidents", len(records))
@@ -47,30 +49,17 @@ def run(workspace: Workspace) -> dict[str, object]:
         admission.hold_written([*unrunnable, *read_table(workspace.table("migrate", "held")).iter_rows(named=True)])
         candidates = admission.count()
 
-    rejects = pl.concat(
-        [
-            frame(
-                [*records.rejects, *records.stranded(authored.decisions), *authored.rejects, *admission.rejects],
-                REJECTS,
-            ),
-            read_table(workspace.table("migrate", "rejects")),
-        ]
-    )
-    replacements = [(*key, count) for key, count in sorted(records.replacements.items())]
+    set_aside = [*records.rejects, *records.stranded(authored.decisions), *authored.rejects, *admission.rejects]
+    rejects = pl.concat([frame(set_aside, REJECTS), read_table(workspace.table("migrate", "rejects"))])
     decided = [*(each.decision for each in authored.decisions), *authored.rulings]
-    for name, table, contract in (
-        ("decisions", _texts("record", (each.model_dump_json(exclude_defaults=True) for each in decided)), None),
-        ("annotations", frame(annotations, ANNOTATIONS).sort("incident_id", "record"), ANNOTATIONS),
-        ("held", frame(admission.held, HELD).sort("case_id"), HELD),
-        ("rejects", rejects.sort(pl.all()), REJECTS),
-        ("allowed", _texts("case_id", admission.allowed), None),
-        (
-            "replacements",
-            pl.DataFrame(replacements, {"type": pl.String, "field": pl.String, "count": pl.Int64}, orient="row"),
-            None,
-        ),
-    ):
-        write_table(workspace.table("validate", name), table, contract)
+    write_table(output("annotations"), frame(annotations, ANNOTATIONS).sort("incident_id", "record"), ANNOTATIONS)
+    write_table(output("held"), frame(admission.held, HELD).sort("case_id"), HELD)
+    write_table(output("rejects"), rejects.sort(pl.all()), REJECTS)
+    write_table(output("allowed"), _texts("case_id", admission.allowed))
+    write_table(
+        output("decisions"), _texts("record", (each.model_dump_json(exclude_defaults=True) for each in decided))
+    )
+    write_table(output("replacements"), records.replacements)
     return {
         "incidents": len(records),
         "annotations": len(annotations),

@@ -32,7 +32,7 @@ class Records:
         """Incident id and digest of each copy that differs from the one in use."""
         self.refused: set[str] = set()
         """Incidents of which any copy refuses consent."""
-        self.replacements: Counter[tuple[str, str]] = Counter()
+        self._replaced: Counter[tuple[str, str]] = Counter()
 
         rows = pl.concat(pl.read_parquet(path, columns=_LIGHT_COLUMNS, glob=False) for path in batches)
         # Two branches may have archived the same record. The order must not depend on batch names.
@@ -45,11 +45,17 @@ class Records:
                 notes = orjson.loads(scrubbing)
                 if add(incident_id, digest, orjson.loads(record), notes):
                     for name, field, count in notes.get("replacements", ()):
-                        self.replacements[name, field] += count
+                        self._replaced[name, field] += count
         self.rejects += map(orjson.loads, rows.filter(kind="reject")["record"])
 
     def __len__(self) -> int:
         return len(self._chosen)
+
+    @property
+    def replacements(self) -> pl.DataFrame:
+        """How many values of each type the scrubber replaced in each kind of field."""
+        counts = [(*key, count) for key, count in sorted(self._replaced.items())]
+        return pl.DataFrame(counts, {"type": pl.String, "field": pl.String, "count": pl.Int64}, orient="row")
 
     def resolve(self, name: str) -> str:
         """The incident that this id, trace id or ticket id names."""
