@@ -121,23 +121,23 @@ def _unpacked(content):
     return content
 
 
-def quick_dvc(workspace, *arguments, show=False):
+def quick_dvc(workspace, command, *options, show=False):
     """The real DVC without the cost of new processes. For `repro` the stages run directly."""
     from dvc.cli import main
 
-    if arguments[0] == "repro":
-        build(workspace.root)
-        return ""
+    options = ["--dry", "params"] if command == "repro" else options
     with contextlib.chdir(workspace.root), warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        if main([arguments[0], "--quiet", *arguments[1:]]):
-            raise CasemillError(f"`dvc {arguments[0]}` failed")
+        if main([command, "--quiet", *options]):
+            raise CasemillError(f"`dvc {command}` failed")
+    if command == "repro":
+        build(workspace.root)
     return ""
 
 
 @contextlib.contextmanager
 def in_this_process():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(dvc, "dvc", quick_dvc)
+        patch.setattr(dvc, "_call", quick_dvc)
         yield
 
 

@@ -115,7 +115,7 @@ def test_two_curators_archive_and_promote_on_two_branches(root):
         run(workspace, "git", "switch", "--create", name)
         add_incidents(workspace, name, name, reviewed=False)
         run(workspace, "casemill", "archive", "--purge", "--yes")
-        run(workspace, "dvc", "repro", "--pull", "validate")
+        run(workspace, "dvc", "repro", "--pull")
         run(workspace, "casemill", "promote", name, "--must-contain", "thirty days")
         commit_all(workspace, f"Promote {name}")
     run(clone, "dvc", "push")
@@ -133,7 +133,10 @@ def test_erase_reaches_every_build_and_the_reissues_check_out(root):
     run(root, "casemill", "erase", "kettle", "--reason", "consent withdrawn", "--yes")
 
     assert holders(root.parent, ASKED["kettle"]) == []
-    assert cases(root) == cases(root, "v2-r1") == {name: row for name, row in before.items() if name != "kettle"}
+    others = {name: row for name, row in before.items() if name != "kettle"}
+    assert cases(root, "v2-r1") == others
+    # On the branch, another case takes its place in the smoke set.
+    assert cases(root) == others | {"lamp": others["lamp"] | {"smoke": True}}
     assert git_status(root) == ""
     run(root, "git", "push", "--follow-tags", "origin", "main")
     clone = fresh_clone(root)

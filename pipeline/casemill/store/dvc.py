@@ -18,6 +18,17 @@ from casemill.store.workspace import Workspace
 
 def dvc(workspace: Workspace, *arguments: str, show: bool = False) -> str:
     """What the command printed, or with `show`, let it print to standard error. Hold the lock while it writes."""
+    try:
+        return _call(workspace, *arguments, show=show)
+    except CasemillError:
+        if not _is_broken(workspace.root / "dvc.lock"):
+            raise
+    print("dvc.lock is broken, as a merge, a kill or a full disk can leave it. Starting it anew.", file=sys.stderr)
+    (workspace.root / "dvc.lock").unlink()
+    return _call(workspace, *arguments, show=show)
+
+
+def _call(workspace: Workspace, *arguments: str, show: bool) -> str:
     environment = os.environ | {
         "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")]),
         "DVC_NO_ANALYTICS": "1",
@@ -37,6 +48,17 @@ def dvc(workspace: Workspace, *arguments: str, show: bool = False) -> str:
         cause = "see above." if show else done.stderr.strip()
         raise CasemillError(f"`dvc {arguments[0]}` failed: {cause}")
     return done.stdout or ""
+
+
+def _is_broken(lock: Path) -> bool:
+    from dvc.exceptions import DvcException
+    from dvc.schema import COMPILED_LOCKFILE_SCHEMA
+    from dvc.utils import strictyaml
+
+    try:
+        return lock.exists() and not strictyaml.load(str(lock), schema=COMPILED_LOCKFILE_SCHEMA)
+    except DvcException:
+        return True
 
 
 def pointer(path: Path) -> Path:
@@ -66,25 +88,7 @@ def has_remote(workspace: Workspace) -> bool:
 
 
 def repro(workspace: Workspace, *options: str) -> None:
-    try:
-        dvc(workspace, "repro", *options, show=True)
-    except CasemillError:
-        if not _is_broken(workspace.root / "dvc.lock"):
-            raise
-        print("dvc.lock is broken, as a merge, a kill or a full disk can leave it. Making it anew.", file=sys.stderr)
-        (workspace.root / "dvc.lock").unlink()
-        dvc(workspace, "repro", *options, show=True)
-
-
-def _is_broken(lock: Path) -> bool:
-    from dvc.exceptions import DvcException
-    from dvc.schema import COMPILED_LOCKFILE_SCHEMA
-    from dvc.utils import strictyaml
-
-    try:
-        return lock.exists() and not strictyaml.load(str(lock), schema=COMPILED_LOCKFILE_SCHEMA)
-    except DvcException:
-        return True
+    dvc(workspace, "repro", *options, show=True)
 
 
 def track(workspace: Workspace, paths: Iterable[Path]) -> None:

@@ -80,15 +80,13 @@ class Stores(NamedTuple):
 
 @contextmanager
 def stores(workspace: Workspace) -> Iterator[Stores]:
-    from dvc.exceptions import DvcException
     from dvc.repo import Repo
-    from dvc_objects.fs.errors import RemoteMissingDepsError
 
     try:
         repository = Repo(str(workspace.root))
         names = sorted(repository.config["remote"], key=lambda name: name != repository.config["core"].get("remote"))
         remotes = [Store(name, repository.cloud.get_remote_odb(name)) for name in names]
-    except (DvcException, RemoteMissingDepsError) as error:
+    except Exception as error:  # From DVC, its databases, or the plug-in of a remote.
         raise CasemillError(f"DVC cannot open this workspace or its remotes: {error}") from None
     with repository:
         yield Stores(Store(None, repository.cache.local), remotes)

@@ -68,7 +68,7 @@ def plan_erasure(workspace: Workspace, asked: Erasure, pending: Pending, stores:
         if holding.keys() & each.inputs or workspace.versions / each.name / "cases.parquet" in on_disk
     ]
     reissued = erasure.reissued | dict(_new_names(workspace, reissues))
-    raw_files = list(_raw_files(workspace, ids, scratch))
+    raw_files = list(_raw_files(workspace, ids | {asked.incident_id}, scratch))
     if unarchived := [workspace.relative(path) for path in raw_files if path not in pending.raw_files]:
         raise CasemillError(
             f"{unarchived[0]} holds the incident, and other records that could not be scrubbed. "
