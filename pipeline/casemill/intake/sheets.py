@@ -45,7 +45,7 @@ class Sheet(NamedTuple):
 
 def csv_sheet(file: IO[bytes], is_column: Callable[[str], bool]) -> Sheet:
     csv.field_size_limit(MAX_RECORD_MB << 20)
-    text = io.TextIOWrapper(file, _encoding(file), newline="")
+    text = io.TextIOWrapper(file, encoding_of(file), newline="")
     head = list(islice(text, _HEADER_WITHIN_ROWS))
     text.seek(0)
     trials = {each: _sheet(_csv_rows(head, each, spaced=True), is_column) for each in _DELIMITERS}
@@ -80,7 +80,7 @@ def _page_rows(page: Any) -> Iterator[Row]:
     return enumerate(map(list, zip(*(column.fill_null("").to_pylist() for column in page.columns), strict=True)), 1)
 
 
-def _encoding(file: IO[bytes]) -> str:
+def encoding_of(file: IO[bytes]) -> str:
     import chardet
 
     encoding = chardet.detect(_sample(file), include_encodings=_ENCODINGS)["encoding"]
