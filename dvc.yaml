@@ -114,11 +114,6 @@ stages:
       - data/build/dedupe
       - data/build/tag
       - data/build/freeze
-      - data/build/scrub.json
-      - data/build/migrate.json
-      - data/build/validate.json
-      - data/build/dedupe.json
-      - data/build/freeze.json
       - data/spec.yaml
       - data/versions
     params:
