@@ -1,6 +1,6 @@
 import pytest
 
-from casemill.scrub.detect.tagger import Tagger
+from casemill.scrub.detect import detector
 from casemill.scrub.locate import detecting_reader
 
 
@@ -8,7 +8,7 @@ from casemill.scrub.locate import detecting_reader
 def without_tagger():
     """For rules of structure, which must hold whatever the tagger guesses."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Tagger, "find", lambda *_, **__: ())
+        patch.setattr(detector, "tag", lambda *_, **__: ())
         detecting_reader.cache_clear()
         yield
     detecting_reader.cache_clear()

@@ -27,6 +27,12 @@ def test_denying_a_value_changes_no_other_number():
     assert said == ["Anonbeta and Anonalpha", '{"first_name": "Anonalpha"}']
 
 
+def test_a_title_beside_a_surrogate_is_no_name():
+    said = "Mr. Anonalpha, 小某甲, 某乙女士"
+
+    assert contents(user(said), deny=said.split(", ")) == [said]
+
+
 def test_a_mistyped_hash_is_refused():
     with pytest.raises(ValidationError, match="casemill hash"):
         ScrubParams(deny=[hash_value("Zorbu")[:-1]])

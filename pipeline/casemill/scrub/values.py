@@ -27,6 +27,7 @@ _SERIES = {
 }
 _NAME_PART = re.compile(rf"[{HAN}]+|{LETTER}(?:{LETTER}|[\u0300-\u036f]|['’](?={LETTER}{{2}}))*|\d+")
 _TITLED = re.compile(rf"(?:[小老](?=.$))?(.+?)(?:{CHINESE_TITLE})?")
+_TITLE_ALONE = re.compile(f"[小老]|{CHINESE_TITLE}")
 _NAMED_ID = re.compile(r"@?([a-z]{2,})[._-]([a-z]{2,})(?:[._-]\d+)?")
 _ADDRESS_LINE = re.compile(r"[#\w](?:[^,，;\n]*\w)?")
 _UNIT = re.compile(r"(?:suite|ste|apt|apartment|unit|flat|floor|room|#)\W*\w{1,6}")
@@ -76,13 +77,14 @@ def _type_by_look(written: str) -> str:
 
 
 def _name_parts(text: str, span: Span) -> Iterator[Value]:
-    parts = list(_NAME_PART.finditer(text, span.start, span.end))
-    for part in parts:
+    for part in _NAME_PART.finditer(text, span.start, span.end):
+        if fold(part[0]) in TITLES or _TITLE_ALONE.fullmatch(part[0]):
+            continue
         if HAS_HAN.match(part[0]):
             name = _TITLED.fullmatch(text, *part.span())
             is_titled = name and (len(name[1]) > 1 or chinese_surname(name[1]))
             yield Value(*(name.span(1) if name and is_titled else part.span()), span.type, span.score, "chinese_name")
-        elif fold(part[0]) not in TITLES or part is parts[-1]:
+        else:
             yield Value(*part.span(), span.type, span.score, "name")
 
 
