@@ -27,6 +27,7 @@ def after(known, text):
         ({"dob": "1990-04-05"}, "05/04/1990 or 1990年4月5日", "02/01/1900 or 1900年1月2日"),
         ({"address1": "975 Sunset Drive"}, "to 975 SUNSET DR", "to 1 Anon Street"),
         ({"password": "tr0ub4dor"}, "try tr0ub4dor", "try anon_secret_1"),
+        ({"log": "/Users/jdoe/app.py"}, "thanks, jdoe", "thanks, anon_user_1"),
         ({"email": "dana.whitlock@corp.io"}, "ask whitlock", "ask anonalpha"),
     ],
 )

@@ -18,6 +18,7 @@ from casemill.scrub.values import DENIED, Value, identity, is_street, is_unit
 from casemill.scrub.words import CHINESE_TITLE, PARTICLES, STREET_WORDS, is_name, is_ordinary, is_word
 
 _SHORTEST_CARRIED = 5
+_SHORTEST_HANDLE = 4
 _NUMBER = re.compile(r"(?<![\da-z])[+(]?\d(?:[ .()-]{0,2}\d){6,18}(?!\d)")
 _FIELD_NAME = re.compile("[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+")
 _TITLE = re.compile(CHINESE_TITLE)
@@ -94,7 +95,7 @@ class Carrier:
 
     def _learn_identifier(self, folded: str, known: _Known) -> None:
         squeezed = squeeze(folded)
-        if len(squeezed) >= _SHORTEST_CARRIED and not is_word(folded):
+        if len(squeezed) >= (_SHORTEST_HANDLE if known.series == "user" else _SHORTEST_CARRIED) and not is_word(folded):
             self._add(known, folded, *([squeezed] if known.series in ("iban", "id", "card", "phone") else ()))
         if known.series in ("phone", "card", "id") and squeezed.isdigit():
             self._numbers.setdefault(identity(known.series, folded)[0], known)

@@ -21,10 +21,7 @@ from casemill_schemas.records import Bundle, Reject
 
 def run(workspace: Workspace) -> dict[str, int]:
     params = workspace.params
-    # A column that intake was told to keep is meant to outlast scrubbing.
-    settings = params.scrub.model_copy(
-        update={"metadata": params.scrub.metadata + params.intake.metadata}
-    ).model_dump_json()
+    settings = params.scrub.model_dump_json()
     index = ArchiveIndex(archived(workspace, "batch"))
     items = progress(without_erased(_read(workspace), erased_ids(workspace)), "scrub", "records")
     counts = Counter(dict.fromkeys(("incidents", "annotations", "rejects", "replacements"), 0))

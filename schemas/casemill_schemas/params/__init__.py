@@ -31,8 +31,11 @@ class Params(Contract):
         return {key: value for key, value in sections.items() if value is not None or key not in cls.model_fields}
 
     @model_validator(mode="after")
-    def _slices_read_kept_metadata(self) -> Self:
+    def _one_list_of_kept_metadata(self) -> Self:
+        if self.scrub.metadata not in ([], self.intake.metadata):
+            raise ValueError("scrub.metadata: list the metadata to keep under intake.metadata")
+        self.scrub = self.scrub.model_copy(update={"metadata": self.intake.metadata})
         for keys in self.slices.metadata.values():
-            if dropped := [key for key in keys if not (self.scrub.keeps(key) or key in self.intake.metadata)]:
+            if dropped := [key for key in keys if not self.scrub.keeps(key)]:
                 raise ValueError(f"slices.metadata reads {dropped[0]}, which is not kept; add it to intake.metadata")
         return self

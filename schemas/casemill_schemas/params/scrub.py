@@ -3,6 +3,7 @@
 import re
 
 from pydantic import Field, field_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from casemill_schemas.base import Contract, Texts
 
@@ -24,8 +25,8 @@ class ScrubParams(Contract):
     """Values that are never replaced, as text or as hashes."""
     deny: Texts = []
     """Values that are always replaced. Give personal ones as hashes."""
-    metadata: Texts = []
-    """Metadata keys to keep besides the default ones; a dot steps into an object. Their values are still scrubbed."""
+    metadata: SkipJsonSchema[Texts] = []
+    """Metadata keys to keep besides the default ones. Filled from `intake.metadata`."""
     recognizers: list[dict[str, object]] = []
     """More recognizers, in Presidio's YAML form."""
     model: str | None = None
