@@ -10,7 +10,7 @@ from casemill import CasemillError
 TABLES = [
     *("incidents", "annotations", "cases", "held", "duplicates", "rejects", "case_slices", "coverage", "migration"),
     *("versions", "case_history", "results", "coverage_pairs", "gaps", "drift", "ages", "backlog", "funnel"),
-    *("provenance", "replacements"),
+    *("provenance", "replacements", "replay", "rubrics", "calibration"),
 ]
 DOCUMENTED = re.findall(r"```sql\n(.*?)```", (REPOSITORY / "docs/audit.md").read_text(encoding="utf-8"), re.DOTALL)
 
@@ -68,7 +68,7 @@ def test_a_faulty_query_is_explained(project, query, version, message):
 
 def test_a_query_comes_from_an_argument_a_file_or_standard_input(project, tmp_path):
     query = "-- 行李\nSELECT sum(1) AS n, 1.5 AS n FROM Cases WHERE goal LIKE '%行李%';"
-    (tmp_path / "q.sql").write_text(query, encoding="utf-8-sig")
+    (tmp_path / "q.sql").write_text(query, encoding="utf-16")
 
     for arguments, given in (([query], None), ([tmp_path / "q.sql"], None), (["-"], query)):
         printed = run(project.root, "casemill", "sql", "--format", "json", *arguments, input=given).stdout

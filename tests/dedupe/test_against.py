@@ -9,9 +9,9 @@ QUESTION = "My suitcase never arrived in Lisbon, so what does the airline owe me
 CHINESE = "我的行李没有到里斯本，航空公司应该赔偿我多少钱？"
 
 
-def found(tmp_path, requests, name, content, **options):
+def found(tmp_path, requests, name, content, encoding="utf-8", **options):
     write_lines(tmp_path / "holdout.jsonl", [{"q": each} for each in requests])
-    (tmp_path / name).write_text(content, encoding="utf-8")
+    (tmp_path / name).write_text(content, encoding=encoding)
     rows = casemill.dupes(tmp_path / "holdout.jsonl", "q", against=tmp_path / name, **options)
     return {row["row"]: row["against_row"] for row in rows}
 
@@ -58,9 +58,16 @@ def test_only_the_named_column_is_searched(tmp_path):
     assert found(tmp_path, [QUESTION, CHINESE], "train.csv", table, against_field="prompt") == {1: 1}
 
 
-def test_a_binary_table_needs_a_column(tmp_path):
-    with pytest.raises(casemill.CasemillError, match="name the column"):
-        found(tmp_path, [QUESTION], "train.parquet", "")
+def test_without_a_column_all_of_a_table_is_searched(tmp_path):
+    assert found(tmp_path, [QUESTION, CHINESE], "train.csv", f'a,b\nhello,"{QUESTION}"\n"{CHINESE}",x\n') == {
+        0: 0,
+        1: 1,
+    }
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "gb18030"])
+def test_a_prompt_saved_on_windows_is_searched(tmp_path, encoding):
+    assert found(tmp_path, [CHINESE], "prompt.txt", f"你是一位客服。\r\n例如：{CHINESE}", encoding) == {0: 1}
 
 
 def test_the_command_names_holdout_cases_only_and_can_fail_a_check(empty):

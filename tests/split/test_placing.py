@@ -28,6 +28,10 @@ def test_smoke_is_small_lies_in_dev_and_covers_behaviours_and_high_risk_slices(m
     assert smoke.height <= 40
 
 
+def test_smoke_is_filled_up_when_there_is_little_to_cover(mill):
+    assert mill.build([case(f"c{number}", unlike(number)) for number in range(200)]).placements["smoke"].sum() == 10
+
+
 def test_new_cases_move_few_unreleased_ones(mill, cases):
     before = mill.build(cases[:-3]).placements
     both = before.join(mill.build(cases).placements, on="case_id")

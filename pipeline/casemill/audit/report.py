@@ -1,6 +1,6 @@
 """The HTML report: what it says, gathered by SQL, and its one page."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
@@ -20,6 +20,18 @@ from casemill.versions.diff import Diff, since_last_release
 
 Row = dict[str, Any]
 _TABLES = ("coverage", "coverage_pairs", "gaps", "drift", "ages", "backlog", "funnel", "rejects", "replacements")
+_LISTINGS = {
+    **{name: f"FROM {name}" for name in ("coverage", "gaps", "drift", "ages", "backlog")},
+    "suites": "SELECT suite, count(*) AS cases FROM cases GROUP BY suite ORDER BY cases DESC, suite",
+    "rejects": "SELECT file, count(*) AS records FROM rejects GROUP BY file ORDER BY records DESC, file",
+    "scrubbing": """
+        SELECT type, sum("count") AS replaced, list(field ORDER BY "count" DESC, field) AS fields
+        FROM replacements GROUP BY type ORDER BY replaced DESC, type""",
+    "old_evals": """
+        SELECT status, count(*) AS evals, coalesce(sum(COLUMNS(['rows', 'cases', 'replayed', 'agreed'])), 0)
+        FROM migration GROUP BY status ORDER BY evals DESC, status""",
+    "weak_graders": "SELECT eval, weak_rows, weakness FROM migration WHERE weak_rows > 0 ORDER BY weak_rows DESC, eval",
+}
 
 
 @dataclass(frozen=True)
@@ -28,16 +40,9 @@ class Report:
     as_of: date | None
     recent_days: int
     funnel: Row
-    gaps: list[Row]
-    coverage: list[Row]
     heat_maps: list[HeatMap]
-    drift: list[Row]
-    ages: list[Row]
-    backlog: list[Row]
-    suites: list[Row]
-    rejects: list[Row]
-    scrubbing: list[Row]
     changes: Diff | None
+    listings: dict[str, list[Row]]
 
 
 def gather(workspace: Workspace, *, today: bool = False) -> Report:
@@ -49,43 +54,32 @@ def gather(workspace: Workspace, *, today: bool = False) -> Report:
         def rows(query: str) -> list[Row]:
             return list(execute(connection, query).rows)
 
-        coverage = rows("FROM coverage")
+        listings = {name: rows(query) for name, query in _LISTINGS.items()}
+        pairs = telling_pairs(_by_dimension(listings["coverage"]))
         return Report(
             digest=read_json(dataset_folder(workspace, None) / "manifest.json")["digest"],
             as_of=rows("FROM helper.audit_day")[0]["as_of"],
             recent_days=workspace.params.coverage.recent_days,
             funnel=rows("FROM funnel")[0],
-            gaps=rows("FROM gaps"),
-            coverage=coverage,
-            heat_maps=[heat_map(*pair, rows(pair_query(*pair))) for pair in telling_pairs(_by_dimension(coverage))],
-            drift=rows("FROM drift"),
-            ages=rows("FROM ages"),
-            backlog=rows("FROM backlog"),
-            suites=rows(
-                "SELECT suite, count(*) AS cases, count_if(smoke) AS smoke FROM cases GROUP BY 1 ORDER BY 2 DESC, 1"
-            ),
-            rejects=rows("SELECT file, count(*) AS records FROM rejects GROUP BY 1 ORDER BY 2 DESC, 1"),
-            scrubbing=rows(
-                'SELECT type, sum("count") AS replaced, list(field ORDER BY "count" DESC, field) AS fields '
-                "FROM replacements GROUP BY 1 ORDER BY 2 DESC, 1"
-            ),
+            heat_maps=[heat_map(*pair, rows(pair_query(*pair))) for pair in pairs],
             changes=since_last_release(workspace),
+            listings=listings,
         )
 
 
 def totals(report: Report) -> dict[str, object]:
     """The figures that `dvc metrics diff` shows."""
-    known = [row for row in report.coverage if row["value"] != "unknown"]
-    gaps = Counter(row["gap"] for row in report.gaps)
+    coverage, gaps, drift, backlog = (report.listings[name] for name in ("coverage", "gaps", "drift", "backlog"))
+    known = [row for row in coverage if row["value"] != "unknown"]
     return {
         "cases": report.funnel["cases"],
         "slices": len(known),
         "slices_empty": sum(row["cases"] == 0 for row in known),
-        "slices_below_target": sum(row["shortfall"] > 0 for row in report.coverage),
-        "shortfall": sum(row["shortfall"] for row in report.coverage),
-        "behaviours_without_a_case": gaps["behaviour with no case"],
-        "values_never_seen": sum(row["never_seen"] for row in report.drift),
-        "backlog": sum(row["waiting"] for row in report.backlog),
+        "slices_below_target": sum(row["shortfall"] > 0 for row in coverage),
+        "shortfall": sum(row["shortfall"] for row in coverage),
+        "behaviours_without_a_case": sum(row["gap"] == "behaviour with no case" for row in gaps),
+        "values_never_seen": sum(row["never_seen"] for row in drift),
+        "backlog": sum(row["waiting"] for row in backlog),
     }
 
 
@@ -98,7 +92,9 @@ def render(report: Report) -> str:
         lstrip_blocks=True,
     )
     environment.filters.update(_FILTERS)
-    return environment.get_template("report.html").render(vars(report), dimensions=_by_dimension(report.coverage))
+    return environment.get_template("report.html").render(
+        vars(report) | report.listings, dimensions=_by_dimension(report.listings["coverage"])
+    )
 
 
 def _by_dimension(coverage: list[Row]) -> dict[str, list[Row]]:

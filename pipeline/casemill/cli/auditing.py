@@ -83,10 +83,13 @@ def report(out: Path | None, show: bool) -> None:
 
 
 def _query_text(given: str, *, is_file: bool) -> str:
-    is_file = is_file or (given.lower().endswith(".sql") and (" " not in given or Path(given[:255]).is_file()))
+    is_file = is_file or (given.lower().endswith(".sql") and "\n" not in given and " -- " not in given)
     if given != "-" and not is_file:
         return given
-    return (Path(given).read_bytes() if is_file else sys.stdin.buffer.read()).decode("utf-8-sig")
+    import chardet
+
+    data = Path(given).read_bytes() if is_file else sys.stdin.buffer.read()
+    return data.decode(chardet.detect(data, max_bytes=len(data) + 1)["encoding"] or "utf-8", "replace")
 
 
 def _print(query: str, version: str | None, style: str) -> None:

@@ -1,19 +1,22 @@
 """The two sides of a search for leaks: the holdout's requests, and the texts of a file."""
 
+import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import orjson
 import polars as pl
 
+from casemill.intake.files import opened, read_records
+from casemill.intake.sheets import _encoding as encoding_of
 from casemill.intake.tables import read_column
+from casemill.intake.unusable import Unusable
 from casemill.store.errors import CasemillError
 from casemill.store.tables import row_groups
 
 MOST_LINES = 100
-_JSON_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
-_NOT_TEXT = (".parquet", ".xlsx", ".xls", ".ods", ".gz", ".zip", ".docx", ".pdf")
+_JSON_STRING = re.compile(rb'"[^"\\]*(?:\\.[^"\\]*)*"')
 
 
 def holdout_requests(cases: Path) -> list[tuple[str, str]]:
@@ -30,37 +33,35 @@ def holdout_requests(cases: Path) -> list[tuple[str, str]]:
 
 
 def texts_of(path: Path, field: str | None) -> Iterator[tuple[int, str]]:
-    """Each row's number and text. Without a field, the rows are the file's lines, and JSON gives all its strings."""
+    """Each row's number with its text, or without a field, with each of its texts. The rows of prose are its lines."""
     if field is not None:
-        return enumerate(read_column(path, field))
-    if path.suffix.lower() in _NOT_TEXT:
-        raise CasemillError(f"{path} is not a text file. If it is a table, name the column to search with --field.")
-    return _texts_in_lines(path)
+        yield from enumerate(read_column(path, field))
+        return
+    with opened(path, str(path)) as (container, file):
+        if container == "csv" and not {".csv", ".tsv"} & {suffix.lower() for suffix in path.suffixes}:
+            yield from _prose(io.TextIOWrapper(file, encoding_of(file)))
+            return
+    for row, (line, value, _) in enumerate(read_records(path, str(path), lambda _: True)):
+        if isinstance(value, Unusable):
+            raise CasemillError(f"{path}, line {line}: {value}.")
+        spelt = value if isinstance(value, bytes) else orjson.dumps(value)
+        yield from ((row, _unescaped(text)) for text in _JSON_STRING.findall(spelt))
 
 
-def _texts_in_lines(path: Path) -> Iterator[tuple[int, str]]:
-    prose: list[tuple[int, str]] = []
-    with path.open(encoding="utf-8-sig") as lines:
-        for row, line in enumerate(lines):
-            if line.lstrip().startswith(("{", "[", '"')):
-                yield from ((row, _unescaped(text)) for text in _JSON_STRING.findall(line))
-            if not line.startswith("{"):
-                yield row, line
-                prose.append((row, line))
-            # A request may run over several lines, so they are also searched in overlapping blocks.
-            if len(prose) == 2 * MOST_LINES:
-                yield _block(prose)
-                del prose[:MOST_LINES]
-    if prose:
-        yield _block(prose)
+def _prose(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """A request may run over several lines, so they are also searched in overlapping blocks."""
+    start, block = 0, []
+    for row, line in enumerate(lines):
+        yield row, line
+        block.append(line)
+        if len(block) == 2 * MOST_LINES:
+            yield start, "".join(block)
+            start, block = start + MOST_LINES, block[MOST_LINES:]
+    yield start, "".join(block)
 
 
-def _block(lines: list[tuple[int, str]]) -> tuple[int, str]:
-    return lines[0][0], "".join(line for _, line in lines)
-
-
-def _unescaped(quoted: str) -> str:
+def _unescaped(quoted: bytes) -> str:
     try:
         return orjson.loads(quoted)
     except ValueError:
-        return quoted
+        return quoted.decode(errors="replace")

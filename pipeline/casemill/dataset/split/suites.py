@@ -5,6 +5,8 @@ import polars as pl
 from casemill.dataset.dedupe.sketch import stable_hash
 
 SUITE_OF_SOURCE = {"spec": "golden", "expert": "golden", "incident": "regression", "synthetic": "challenge"}
+# With few behaviours and risks to cover, the smoke set is filled up to this, or to a tenth of dev if that is less.
+ENOUGH_FOR_SMOKE = 10
 
 
 def assign_suites(cases: pl.DataFrame) -> pl.DataFrame:
@@ -32,4 +34,7 @@ def pick_smoke(cases: pl.DataFrame) -> pl.DataFrame:
         if need not in covered:
             picked.append(ranked["case_id"][rank])
             covered.update(ranked["needs"][rank])
+    others = ranked.filter(~pl.col("smoke"), ~pl.col("case_id").is_in(picked))["case_id"]
+    room = min(ENOUGH_FOR_SMOKE, dev.height // 10) - (dev.height - len(others))
+    picked += others.head(max(room, 0)).to_list()
     return cases.with_columns(smoke=pl.col("smoke") | pl.col("case_id").is_in(picked))
