@@ -9,7 +9,7 @@ import orjson
 import polars as pl
 
 from casemill.intake.files import opened, read_records
-from casemill.intake.sheets import _encoding as encoding_of
+from casemill.intake.sheets import encoding_of
 from casemill.intake.tables import read_column
 from casemill.intake.unusable import Unusable
 from casemill.store.errors import CasemillError

@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from casemill.grading.matching import is_prose
-from casemill.scrub.surrogates import SURROGATE, surrogates_in
+from casemill.scrub.surrogates import surrogates_in
 from casemill.store.canonical import to_json
 
 Call = dict[str, Any]
@@ -57,7 +57,9 @@ def _arguments(call: Call) -> str:
 
 def _unnumbered(text: str) -> str:
     """A surrogate names no record, since each incident numbers its own from the start."""
-    return re.sub(SURROGATE, "anon", text) if any(surrogates_in(text)) else text
+    for match in reversed(surrogates_in(text)):
+        text = f"{text[: match.start()]}anon{text[match.end() :]}"
+    return text
 
 
 def _identifiers(texts: Iterable[str]) -> list[str]:
