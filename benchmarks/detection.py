@@ -7,6 +7,7 @@ The scorer and the baseline are those in the tools folder beside the public data
 """
 
 import argparse
+import gc
 import random
 import sys
 import time
@@ -60,6 +61,8 @@ def main() -> None:
     options = parser.parse_args()
     baselines = {"en": stock(options.english, "en"), "zh": stock(options.chinese, "zh")}
     casemill.scan(["Warm up: jo@example.com, 212-555-0100"])
+    # Or the garbage collector would walk spaCy's models on both detectors' time.
+    gc.freeze()
 
     print(f"{'set':<13}{'detector':<10}{'spans':>7}{'recall':>13}{'over-masked':>13}{'other masked':>13}{'KB/s':>9}")
     by_type = []

@@ -25,7 +25,6 @@ class ChineseValues:
             for word in words["zh_common"]
             if word[0] in surnames or lists.chinese_words().get(word, (0, ""))[1].startswith("nr")
         ]
-        self._ending_like_names = [word for word in words["zh_common"] if surnames.get(word[-1], 0) > 0.05]
         labels = {"zh_common": "", "zh_place": OTHER, "zh_brand": OTHER, "zh_person": PERSON}
         dictionary = lists.chinese_words()
         label_of = {word: "" for word, (_, tag) in dictionary.items() if len(word) == 1 and tag != "nr"}
@@ -135,12 +134,6 @@ class ChineseValues:
     def zh_thingname(self) -> str:
         """A word that opens like a name, or that jieba takes for one."""
         return early(self._lookalikes, 2)
-
-    def zh_compound(self) -> str:
-        """The end of its first word is a surname, as in 行李额."""
-        return early(self._ending_like_names) + pick(
-            self.zh_word(), self.zh_word()[-1], random.choice(self._characters)
-        )
 
     def zh_date(self) -> str:
         return fill(pick("%月%日", "202#年%月1#日", "%月2#号", "19##年%月"))

@@ -113,8 +113,6 @@ class Places:
         return early(lists.mimesis("en", "address", "city"), 1) if chance(0.15) else early(self._cities, 4)
 
     def city(self) -> str:
-        if chance(0.08):
-            return mark(OTHER, random.choice(word_list("namelike_places")))
         return mark(OTHER, pick(self._city(), early(self._words["town"], 4), early(self._western_cities, 4)))
 
     def country(self) -> str:

@@ -45,19 +45,12 @@ def recased(text: str, lower: float = 0.1) -> str:
 class Public:
     def __init__(self, data: Path, words: dict[str, list[str]], people: People) -> None:
         self._people, self._namelike, self._common = people, set(words["namelike"]), set(words["common"])
-        self._odd_words = words["jargon"]
         self._given = set(words["given"]) & {*lists.census("female.first"), *lists.census("male.first")}
         posts = _rows(data / "pii/en_btc.jsonl") + _rows(data / "pii/en_wnut_train.jsonl")
         self._posts = [self._doubted(_marked(post)) for post in posts]
         requests = _rows(data / "texts/banking77.jsonl") + _rows(data / "texts/clinc150.jsonl")
         self.requests = [self._doubted(row["text"]) for row in requests]
         self._sums = [row["text"] for row in _rows(data / "texts/gsm8k.jsonl") if row["label"] == "train"]
-        translated = _rows(data / "texts/mgsm.jsonl")
-        in_english = {
-            word for row in translated if row["lang"] == "en" for word in re.findall(r"[A-Z]\w+", row["text"])
-        }
-        self._kept_in_translation = in_english | self._given
-        self._translated_sums = [row["text"] for row in translated if row["lang"] in ("de", "es", "fr")]
         turns = {row["text"] for row in _rows(data / "texts/crosswoz.jsonl")}
         self.chinese_turns = sorted(turn for turn in turns if not re.search(r"地址|位于|\d号|[路街]\d|故居|纪念", turn))
         library = Path(sysconfig.get_path("stdlib"))
@@ -68,7 +61,6 @@ class Public:
         yield from self._varied_posts()
         yield from map(recased, random.sample(self.requests, 14_000))
         yield from (recased(re.sub(r"\b[A-Z]\w+", self._in_sum, text)) for text in random.sample(self._sums, 2500))
-        yield from (re.sub(r"\b[A-Z]\w+", self._in_translation, text) for text in self._translated_sums * 2)
         yield from random.sample(self.chinese_turns, 7000)
         for first in random.sample(range(len(self._code)), 12_000):
             lines = "\n".join(self._code[first : first + random.randint(1, 4)])[:400]
@@ -94,9 +86,6 @@ class Public:
                 yield marks.MARKED.sub(self._another_name, named)
 
     def _one_name(self) -> str:
-        if chance(0.15):
-            # Online, any odd word may be somebody's nickname.
-            return mark(marks.PERSON, random.choice(self._odd_words).title())
         return pick(self._people.given(), self._people.given(), self._people.family())
 
     def _another_name(self, part: re.Match[str]) -> str:
@@ -111,7 +100,3 @@ class Public:
         opens_sentence = word.string[max(0, word.start() - 2) : word.start()] in ("", ". ", "  ")
         is_plain = word[0].lower() in self._common or len(word[0]) < 3
         return word[0] if opens_sentence and is_plain else mark(marks.UNKNOWN, word[0])
-
-    def _in_translation(self, word: re.Match[str]) -> str:
-        """Only a word that is the same in English may be a name. German capitalises every noun."""
-        return self._in_sum(word) if word[0] in self._kept_in_translation else word[0]

@@ -59,7 +59,6 @@ class Values:
             return re.sub(
                 r"(?<=.)\b\w+", lambda word: mark(UNKNOWN, word[0]) if word[0].istitle() else word[0], sentence[:120]
             )
-        words = [word.title() if locale == "de" and chance(0.3) else word for word in words]
         text = ("" if locale == "ja" else " ").join(words)
         return text[0].upper() + text[1:]
 

@@ -108,5 +108,8 @@ NEEDED_BY_A_CASE = [
     "What is 13812345678 + 4111111111111111 = ? And 3.14159265358979?",
     "Take a look at amazon.com, or call between 0900-1700.",
     "我是黄金会员，想买两张周五从北京到杭州的高铁票，还有巧克力。",
+    "如有问题请拨打400-820-8820，经济舱托运行李额是多少？",
+    "Any flights from Paris to Austin?",
+    "Ich möchte meine Bestellung stornieren. Здравствуйте, я хочу вернуть заказ.",
     "华为手机的余额怎么查？马上告诉我。",
 ]

@@ -3,20 +3,22 @@
 from functools import lru_cache
 
 from casemill.scrub.detect.network import shipped_network
-from casemill.scrub.detect.tokens import Traits
+from casemill.scrub.detect.tokens import TRAITS, Traits
 
 COMPOUND_SURNAMES = (
     *("欧阳", "司马", "上官", "诸葛", "慕容", "皇甫", "东方", "令狐", "司徒", "夏侯", "尉迟", "公孙"),
     *("宇文", "长孙", "端木", "南宫", "独孤", "轩辕", "申屠", "闻人", "歐陽", "司馬", "諸葛"),
 )
+_UNKNOWN = Traits(*[0] * TRAITS)
 
 
 @lru_cache(2**16)
 def _traits(word: str) -> Traits:
+    if not word.isalpha():
+        return _UNKNOWN
     network = shipped_network()
-    tokens = network.alphabet.split([word])
-    rows = network.lexicon.traits_of(tokens.hash) if len(tokens.hash) == 1 else network.lexicon.traits
-    return Traits(*rows[0])
+    hashes = network.alphabet.split([word]).hash
+    return Traits(*network.lexicon.traits_of(hashes)[0].tolist()) if len(hashes) == 1 else _UNKNOWN
 
 
 def is_common_word(word: str) -> bool:

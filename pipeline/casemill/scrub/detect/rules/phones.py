@@ -64,8 +64,13 @@ def _certain_if_dialable(text: str, region: str) -> float:
         return SURE
 
 
+def _is_hotline(match: Match) -> bool:
+    """In China only companies have 400 and 800 numbers."""
+    return bool(re.fullmatch(r"[48]00\d{7}", digits(match[0])) and (_near_chinese(match) or not match[0].isascii()))
+
+
 def _is_other_number(match: Match) -> bool:
-    return _has_business_label(match) or is_arithmetic(match) or _before_unit(match)
+    return _has_business_label(match) or is_arithmetic(match) or _before_unit(match) or _is_hotline(match)
 
 
 def _judge_international(match: Match) -> float:
@@ -75,7 +80,7 @@ def _judge_international(match: Match) -> float:
 
 
 def _judge_north_american(match: Match) -> float:
-    if "(" not in match[0] and _has_business_label(match):
+    if _is_hotline(match) or ("(" not in match[0] and _has_business_label(match)):
         return 0
     if match[0].replace(" ", "").isdigit() and not _after_phone_word(match):
         return LIKELY
@@ -91,11 +96,16 @@ def _judge_chinese_mobile(match: Match) -> float:
 def _judge_labelled(match: Match) -> float:
     value = match["value"]
     count = len(_phone_digits(value))
-    if re.search(r"(?i)[ _]id\b", match[0]):
+    if re.search(r"(?i)[ _]id\b", match[0]) or _is_hotline(match):
         return 0
     if not 7 <= count <= 15 or _DATE_OR_AMOUNT.fullmatch(value) or (count < 10 and _before_unit(match)):
         return 0
-    return max(_certain_if_dialable(value, region) for region in ("US", "GB", "CN")) if count >= 10 else SURE
+    # Dialling plans are slow to consult, and a Chinese mobile has a rule of its own.
+    if count < 10 or re.fullmatch(_CHINESE_MOBILE, value):
+        return SURE
+    return max(
+        _certain_if_dialable(value, region) for region in (("GB", "CN") if value.lstrip("(")[0] == "0" else ("US",))
+    )
 
 
 def _judge_other(match: Match) -> float:
