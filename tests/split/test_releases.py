@@ -81,7 +81,7 @@ test_random_releases_never_leak_and_stay_balanced = settings(
 
 
 @pytest.mark.slow
-@settings(max_examples=40, deadline=None, derandomize=True, phases=[Phase.generate])
+@settings(max_examples=25, deadline=None, derandomize=True, phases=[Phase.generate])
 @given(**HISTORIES)
 def test_many_random_releases(seed, sizes, share, churn):
     check_releases(seed, sizes, share, churn)

@@ -37,7 +37,7 @@ def test_languages_of_public_texts(shared_data, name):
 
 
 def test_slices_come_from_content_metadata_and_fields(mill):
-    metadata = {"Platform": " iOS ", "intent": "Refund", "answerable": False, "user": {"tier": ["gold", "staff"]}}
+    metadata = {"deviceType": " iOS ", "intent": "Refund", "answerable": False, "user": {"tier": ["gold", "staff"]}}
     row = case(
         "a",
         "退款",
@@ -50,7 +50,7 @@ def test_slices_come_from_content_metadata_and_fields(mill):
         metadata=json.dumps(metadata),
     )
 
-    mill.build([row], slices={"metadata": {"user_group": "user.tier"}})
+    mill.build([row], intake={"metadata": ["user"]}, slices={"metadata": {"user_group": "user.tier"}})
 
     assert " ".join(mill.placed("slices")["a"]) == (
         "answerable:no behaviour:refunds device:ios failure_layer:tool language:zh length:short permission:denied "

@@ -71,16 +71,21 @@ def _slices_of(metadata: dict[str, Any], keys: Mapping[str, Sequence[str]]) -> l
     return [
         (dimension, value)
         for dimension, names in keys.items()
-        for value in next(filter(None, (_values(flat.get(name.lower())) for name in names)), [])
+        for value in next(filter(None, (_values(flat.get(_plain(name))) for name in names)), [])
     ]
 
 
 def _flattened(metadata: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     flat = {}
     for key, value in metadata.items():
-        name = prefix + key.lower()
+        name = prefix + _plain(key)
         flat.update(_flattened(value, f"{name}.") if isinstance(value, dict) else {name: value})
     return flat
+
+
+def _plain(key: str) -> str:
+    """So that userGroup is user_group."""
+    return key.lower().replace("_", "").replace("-", "").replace(" ", "")
 
 
 def _values(value: Any) -> list[str]:
