@@ -1,5 +1,6 @@
 """Names and addresses: from the network's probabilities to spans."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -56,9 +57,9 @@ def _starts_name(tokens: Tokens, person: Array) -> Array:
 def _only_looks_like_a_name(text: str, span: Span) -> bool:
     """The letters of a code, the Don of "don't", or a month on slight evidence."""
     found, before, after = text[span.start : span.end], text[span.start - 1 : span.start], text[span.end : span.end + 2]
-    in_code = found.isupper() and found.isalpha() and found.isascii() and (before.isdigit() or after[:1].isdigit())
+    in_code = re.fullmatch("[A-Z0-9]+", found) and re.search("[0-9]", before + found + after[:1])
     is_month = found.lower() in _MONTHS and span.score < _TO_START["other"]
-    return in_code or is_month or (found.lower(), after.lower()) == ("don", "'t")
+    return bool(in_code) or is_month or (found.lower(), after.lower()) == ("don", "'t")
 
 
 def _inside(tokens: Tokens, taken: Sequence[Sequence[Span]]) -> Array:
