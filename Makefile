@@ -1,30 +1,56 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --quiet --numprocesses auto --dist loadscope
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: run test lint test-shared test-slow test-clients bench generated
+.PHONY: run test lint test-slow test-shared test-clients bench generated
 
 run: .venv/installed
 	@$(BIN)/casemill build
 	@echo
 	@$(BIN)/casemill status
-	@printf '\nTry next:\n  source .venv/bin/activate\n  casemill queue\n  casemill coverage\n  casemill review\n'
+	@printf '\nTry next:\n  source .venv/bin/activate\n  casemill queue\n  casemill review\n'
 	@printf '  casemill sql "SELECT case_id, reason FROM held"\n'
 
 test: lint
-	$(BIN)/pytest -q -n auto
+	$(PYTEST)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
-
-test-shared: .venv/installed-dev
-	$(BIN)/pytest -q -n auto -m 'shared and not clients'
+	$(BIN)/lint-imports --no-logo
 
 test-slow: .venv/installed-dev
-	$(BIN)/pytest -q -n auto -m 'slow and not shared and not clients'
+	$(PYTEST) -m 'slow and not shared and not clients'
+
+test-shared: .venv/installed-dev
+	$(PYTEST) -m 'shared and not clients'
+
+# Needs Linux and Node.js 22.22 or later.
+test-clients: .venv/installed-dev .clients/installed
+	npm install --silent --prefix .clients promptfoo@0.126.0
+	CASEMILL_CLIENTS=.clients PATH="$(CURDIR)/.clients/node_modules/.bin:$$PATH" $(BIN)/pytest --quiet -m clients
+
+# MODELS is a folder with the spaCy pipelines en_core_web_lg and zh_core_web_sm, for stock Presidio.
+bench: .venv/installed-dev .clients/installed
+	$(if $(MODELS),,$(error Give MODELS=FOLDER; see docs/figures.md))
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[bench]' spacy-pkuseg
+	$(BIN)/python -m benchmarks.pipeline --sizes 10 1000 10000 100000 --migrated 1000000 --model $(MODELS)/en_core_web_lg
+	$(BIN)/python -m benchmarks.detection --english $(MODELS)/en_core_web_lg --chinese $(MODELS)/zh_core_web_sm
+	$(BIN)/python -m benchmarks.scrubbing --model $(MODELS)/en_core_web_lg
+	$(BIN)/python -m benchmarks.reading
+	$(BIN)/python -m benchmarks.grouping --million
+	$(BIN)/python -m benchmarks.querying
+	$(BIN)/python -m benchmarks.migration
+	$(BIN)/python -m benchmarks.curation
+	CASEMILL_CLIENTS=.clients $(BIN)/python -m benchmarks.harness
+
+generated: .venv/installed
+	$(BIN)/python -m casemill_schemas.export
+	$(BIN)/python docs/generate_commands.py
+	rm -rf .casemill/cache
+	$(BIN)/casemill build --force
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -33,4 +59,9 @@ test-slow: .venv/installed-dev
 
 .venv/installed-dev: .venv/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+.clients/installed:
+	$(PYTHON) -m venv .clients
+	.clients/bin/pip install --quiet inspect-ai==0.3.299 langfuse==5.4.0 datasets==5.2.0
 	@touch $@

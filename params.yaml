@@ -9,6 +9,7 @@ intake:
   columns: {}  # your column names, each mapped to a casemill field
   metadata: []  # columns and metadata keys to keep besides the usual ones
   timezone: UTC  # of times in sheets and tickets that state none
+  date_order: null  # day_first or month_first, for dates like 01/02/2026
 
 scrub:
   allow: []  # values never to replace

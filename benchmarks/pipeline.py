@@ -2,7 +2,6 @@
 
 import argparse
 import random
-import shutil
 import sys
 import tempfile
 import time
@@ -10,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import casemill
+from benchmarks.migration import write_registry
 from benchmarks.timing import timed
 from benchmarks.workloads import Workload
 from casemill.stages.table import STAGES
@@ -25,11 +25,16 @@ def workspace(folder: Path, incidents: int, seed: int) -> Path:
 
 
 def time_build(root: Path) -> Figures:
+    began = time.time()
     whole = timed(root, "dvc", "repro")
-    figures = {"dvc repro": whole.seconds, "dvc repro, peak MB": whole.peak_mb}
-    figures["dvc repro, no change"] = timed(root, "dvc", "repro").seconds
-    shutil.rmtree(root / ".casemill/cache")
-    return figures | {f"stage {name}": timed(root, "casemill", "stage", name).seconds for name in STAGES}
+    # A stage ends by writing its metrics, so its figure includes DVC's work since the stage before it.
+    ends = [(root / f"data/build/{name}.json").stat().st_mtime for name in STAGES]
+    return {
+        "dvc repro": whole.seconds,
+        "dvc repro, peak MB": whole.peak_mb,
+        **{f"  {name}": end - start for name, start, end in zip(STAGES, [began, *ends], ends, strict=False)},
+        "dvc repro, no change": timed(root, "dvc", "repro").seconds,
+    }
 
 
 def time_addition(root: Path, seed: int, name: str) -> float:
@@ -88,6 +93,14 @@ def measure(incidents: int, seed: int, builds_only: bool) -> Figures:
         return figures if builds_only else figures | time_commands(root) | time_versions(root, seed)
 
 
+def measure_migrated(rows: int, seed: int, builds_only: bool) -> Figures:
+    with tempfile.TemporaryDirectory() as scratch:
+        root = casemill.init(Path(scratch, "workspace")).root
+        write_registry(root / "data/legacy/registry", rows)
+        figures = time_build(root)
+        return figures if builds_only else figures | time_commands(root) | time_versions(root, seed)
+
+
 def time_plain_script(incidents: int, seed: int, model: str) -> float:
     from benchmarks import plain_script
 
@@ -107,6 +120,7 @@ def print_figures(columns: dict[str, Figures]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="*", default=[10, 1000, 10_000], help="numbers of incidents")
+    parser.add_argument("--migrated", type=int, default=0, help="also build this many rows of old evals")
     parser.add_argument("--builds-only", action="store_true")
     parser.add_argument("--seed", type=int, default=random.randrange(1_000_000))
     parser.add_argument("--model", help="a spaCy pipeline folder; with it, the plain script is timed too")
@@ -118,11 +132,13 @@ def main() -> None:
     for size in arguments.sizes:
         print(f"{size:,} incidents…", file=sys.stderr)
         columns[f"{size:,}"] = measure(size, arguments.seed, arguments.builds_only)
+    if arguments.migrated:
+        columns["migrated"] = measure_migrated(arguments.migrated, arguments.seed, arguments.builds_only)
     print_figures(columns)
     if arguments.model:
         each = time_plain_script(arguments.script_size, arguments.seed, arguments.model) / arguments.script_size
         print(f"The plain script takes {each:.3f} s an incident, timed on {arguments.script_size}.")
-        for size, figures in zip(arguments.sizes, columns.values(), strict=True):
+        for size, figures in zip(arguments.sizes, columns.values(), strict=False):
             print(f"  at {size:,}: {each * size:,.0f} s, {each * size / figures['dvc repro']:.1f} times dvc repro")
 
 
