@@ -127,6 +127,3 @@ def _sheet(rows: Iterator[Row], is_column: Callable[[str], bool]) -> Sheet:
         return Sheet([], 0, chain(top, rows))
     at = scores.index(max(scores))
     return Sheet(names[at], known[at], chain(top[at + 1 :], rows))
-
-
-_encoding = encoding_of
