@@ -1,11 +1,16 @@
 import resource
+import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from tests.faults.outcomes import COMMANDS, check_build
 from tests.versions.scenes import add_incidents
 from tests.workspaces import run
+
+from casemill import Project
+from casemill.store import dvc
 
 pytestmark = pytest.mark.slow
 
@@ -37,3 +42,11 @@ def test_a_build_mends_a_dvc_lock_that_was_cut_short(released):
 
     assert "dvc.lock is broken" in run(released, "casemill", "build").stderr
     check_build(released)
+
+
+def test_dvc_is_stopped_when_the_disk_stays_full(empty, monkeypatch):
+    monkeypatch.setattr(dvc, "_FULL_DISK_SECONDS", 0.01)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+
+    with pytest.raises(OSError, match="No space left"):
+        Project(empty).build()

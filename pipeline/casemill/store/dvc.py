@@ -1,5 +1,6 @@
 """Calls to the DVC that is installed beside casemill."""
 
+import errno
 import hashlib
 import os
 import re
@@ -8,12 +9,16 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
 from casemill.store.errors import CasemillError
 from casemill.store.lock import INHERITED_LOCK, lock_descriptors
 from casemill.store.workspace import Workspace
+
+_FULL_DISK_BYTES = 64_000
+_FULL_DISK_SECONDS = 3
 
 
 def dvc(workspace: Workspace, *arguments: str, show: bool = False) -> str:
@@ -34,7 +39,7 @@ def _call(workspace: Workspace, *arguments: str, show: bool) -> str:
         "DVC_NO_ANALYTICS": "1",
         INHERITED_LOCK: str(workspace.root),
     }
-    done = subprocess.run(
+    with subprocess.Popen(
         [sys.executable, "-m", "dvc", *arguments],
         cwd=workspace.root,
         env=environment,
@@ -43,11 +48,24 @@ def _call(workspace: Workspace, *arguments: str, show: bool) -> str:
         stderr=None if show else subprocess.PIPE,
         encoding="utf-8",
         pass_fds=lock_descriptors(),
-    )
-    if done.returncode:
-        cause = "see above." if show else done.stderr.strip()
-        raise CasemillError(f"`dvc {arguments[0]}` failed: {cause}")
-    return done.stdout or ""
+    ) as process:
+        printed, errors = _wait(workspace, process)
+    if process.returncode:
+        raise CasemillError(f"`dvc {arguments[0]}` failed: {'see above.' if show else errors.strip()}")
+    return printed or ""
+
+
+def _wait(workspace: Workspace, process: "subprocess.Popen[str]") -> tuple[str, str]:
+    """On a full disk DVC can retry a write to its database for ever, so it is stopped then."""
+    was_full = False
+    while True:
+        with suppress(subprocess.TimeoutExpired):
+            return process.communicate(timeout=_FULL_DISK_SECONDS)
+        is_full = shutil.disk_usage(workspace.root).free < _FULL_DISK_BYTES
+        if was_full and is_full:
+            process.kill()
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        was_full = is_full
 
 
 def _is_broken(lock: Path) -> bool:
