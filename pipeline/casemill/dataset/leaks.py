@@ -1,12 +1,17 @@
 """Hard identifiers in cases: a last line of defence that does not rely on the scrubber having run."""
 
 from collections import defaultdict
+from pathlib import Path
 
 import polars as pl
 
 from casemill.scrub.detect.hard import hard_identifiers_by_row
 from casemill.scrub.lists import is_allowed
 from casemill.scrub.surrogates import is_surrogate
+from casemill.store.canonical import fingerprint
+from casemill.store.errors import CasemillError
+from casemill.store.tables import read_table, write_table
+from casemill.store.version import VERSION
 from casemill_schemas.case import JSON_FIELDS
 from casemill_schemas.params.scrub import ScrubParams
 
@@ -37,3 +42,28 @@ def find_leaks(cases: pl.DataFrame, params: ScrubParams) -> dict[str, str]:
 
 def _is_leak(value: str, params: ScrubParams) -> bool:
     return not is_surrogate(value) and not is_allowed(value, params)
+
+
+class LeakGuard:
+    """Scans what is about to be frozen. A row that passed before, under the same settings, is known by digest."""
+
+    def __init__(self, params: ScrubParams, allowed: pl.Series, memory: Path) -> None:
+        self._params, self._allowed, self._memory = params, allowed, memory
+        self._settings = fingerprint([VERSION, params.allow])
+        remembered = read_table(memory) if memory.exists() else pl.DataFrame()
+        self._known = remembered.get_column(self._settings, default=pl.Series(dtype=pl.String))
+        self._passed = [self._known.clear()]
+
+    def refuse_leaks(self, cases: pl.DataFrame, digests: pl.Series) -> None:
+        is_guarded = ~cases["case_id"].is_in(self._allowed.implode())
+        if leaks := find_leaks(cases.filter(is_guarded & ~digests.is_in(self._known.implode())), self._params):
+            case_id = min(leaks)
+            raise CasemillError(
+                f"The dataset was not written: the case {case_id} holds personal data ({leaks[case_id]}). "
+                "Add the value to scrub.deny in params.yaml, or if it is harmless, to scrub.allow. "
+                "`casemill hash` gives the entry."
+            )
+        self._passed.append(digests.filter(is_guarded))
+
+    def remember(self) -> None:
+        write_table(self._memory, pl.concat(self._passed).to_frame(self._settings))

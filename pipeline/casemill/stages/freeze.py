@@ -6,8 +6,7 @@ import polars as pl
 
 from casemill.dataset.digest import combine, row_digests
 from casemill.dataset.freeze import PROVENANCE, outcomes, placed_cases
-from casemill.dataset.leaks import find_leaks
-from casemill.store.errors import CasemillError
+from casemill.dataset.leaks import LeakGuard
 from casemill.store.files import write_json
 from casemill.store.progress import progress
 from casemill.store.tables import checked, dtypes, read_table, table_writer, write_table
@@ -43,7 +42,8 @@ def run(workspace: Workspace) -> dict[str, object]:
 
 
 def _write_cases(workspace: Workspace) -> tuple[pl.DataFrame, dict[str, Counter[str]]]:
-    allowed = set(read_table(workspace.table("validate", "allowed"))["case_id"])
+    allowed = read_table(workspace.table("validate", "allowed"))["case_id"]
+    guard = LeakGuard(workspace.params.scrub, allowed, workspace.cache / "scanned.parquet")
     counts: dict[str, Counter[str]] = {name: Counter() for name in ("split", "suite", "source", "kind")}
     provenance = [pl.DataFrame(schema=dict.fromkeys([*PROVENANCE, "digest"], pl.String))]
     parts = placed_cases(
@@ -53,25 +53,11 @@ def _write_cases(workspace: Workspace) -> tuple[pl.DataFrame, dict[str, Counter[
     with table_writer(workspace.dataset / "cases.parquet", dtypes(CASES)) as append:
         for part in progress(parts, "freezing", "row groups"):
             cases = checked(part.select(list(CASES.columns)), CASES)
-            _refuse_leaks(
-                {
-                    name: where
-                    for name, where in find_leaks(cases, workspace.params.scrub).items()
-                    if name not in allowed
-                }
-            )
+            digests = row_digests(cases)
+            guard.refuse_leaks(cases, digests)
             append(cases)
-            provenance.append(part.select(*PROVENANCE, row_digests(cases)))
+            provenance.append(part.select(*PROVENANCE, digests))
             for name, counter in counts.items():
                 counter.update(dict(cases[name].value_counts().iter_rows()))
+    guard.remember()
     return pl.concat(provenance), counts
-
-
-def _refuse_leaks(leaks: dict[str, str]) -> None:
-    if leaks:
-        case_id = min(leaks)
-        raise CasemillError(
-            f"The dataset was not written: the case {case_id} holds personal data ({leaks[case_id]}). "
-            "Add the value to scrub.deny in params.yaml, or if it is harmless, to scrub.allow. "
-            "`casemill hash` gives the entry."
-        )

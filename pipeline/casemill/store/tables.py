@@ -24,8 +24,8 @@ def dtypes(contract: "DataFrameSchema") -> dict[str, pl.DataType]:
 
 def frame(rows: Iterable[Mapping[str, Any]], contract: "DataFrameSchema") -> pl.DataFrame:
     """Rows as a frame with the contract's columns. A missing key is null."""
-    listed = list(rows)
-    return pl.DataFrame({name: [row.get(name) for row in listed] for name in contract.columns}, schema=dtypes(contract))
+    # Arrow builds columns of lists several times as fast as Polars does.
+    return pl.DataFrame(pa.Table.from_pylist(list(rows), _to_arrow(pl.DataFrame(schema=dtypes(contract))).schema))
 
 
 def checked(table: pl.DataFrame, contract: "DataFrameSchema") -> pl.DataFrame:
