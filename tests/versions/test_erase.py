@@ -9,6 +9,7 @@ from tests.versions.scenes import ASKED, add_incidents, cases, commit_all, failu
 from tests.workspaces import build, run, write_lines
 
 from casemill import Project
+from casemill.store.dvc import md5_of
 from casemill.store.errors import CasemillError
 from casemill.store.workspace import Workspace
 
@@ -213,3 +214,15 @@ def test_nothing_is_touched_if_the_user_declines_the_id_is_unknown_or_the_remote
 
     assert scenes.git_status(released) == ""
     assert set(holders(released, ASKED["kettle"])) >= set(before)
+
+
+@pytest.mark.slow
+def test_an_object_that_a_killed_push_left_empty_is_pushed_again(released):
+    md5 = md5_of(next((released / "data/archive").glob("placements-*.parquet")))
+    stub = released.parent / "remote/files/md5" / md5[:2] / md5[2:]
+    stub.unlink()
+    stub.touch(0o444)
+
+    erase(released)
+
+    assert md5_of(stub) == md5

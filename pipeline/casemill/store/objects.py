@@ -1,7 +1,7 @@
 """The objects in DVC's cache and remotes, each named by its MD5."""
 
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,7 @@ from casemill.store.errors import CasemillError
 from casemill.store.workspace import Workspace
 
 FOLDER_SUFFIX = ".dir"
+_EMPTY_FILE = "d41d8cd98f00b204e9800998ecf8427e"
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,13 @@ class Store:
         with self._reached():
             for name in sorted(names, key=lambda each: not each.endswith(FOLDER_SUFFIX)):
                 self._database.fs.remove(self._database.oid_to_path(name))
+
+    def delete_stubs(self, names: Iterable[str]) -> None:
+        """A push to a folder that is killed can leave an empty file in an object's place, which stops the next."""
+        paths = (Path(self._database.oid_to_path(name)) for name in names if self.folder and name != _EMPTY_FILE)
+        for path in paths:
+            if path.is_file() and not path.stat().st_size:
+                path.unlink()
 
     @contextmanager
     def _reached(self) -> Iterator[None]:

@@ -158,6 +158,7 @@ def _destroy_objects(workspace: Workspace, plan: Plan, everywhere: Stores) -> No
     for store in (*everywhere.remotes, everywhere.cache):
         if names := plan.stored.ours.get(store):
             if store.remote:
+                store.delete_stubs(everywhere.cache.names())
                 push(workspace, store.remote)
             store.delete(names)
     if (cache := everywhere.cache.folder) and cache.resolve().is_relative_to(workspace.root):
