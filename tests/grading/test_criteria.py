@@ -1,6 +1,9 @@
+import sys
+
 import pytest
 from pydantic import ValidationError
 from tests.conversations import calls, says, user
+from tests.workspaces import run
 
 from casemill.grading.grade import grade
 from casemill.grading.trace import Trace, looks_like_error
@@ -221,3 +224,14 @@ def test_repeated_call_ids_pair_in_order():
 )
 def test_errors_are_told_from_results(content, failed):
     assert looks_like_error(content) is failed
+
+
+def test_the_first_schema_checks_of_a_process_may_come_from_many_threads(tmp_path):
+    code = """
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from casemill.grading.json_schema import schema_problems
+sys.setswitchinterval(1e-5)
+print(*ThreadPoolExecutor(8).map(lambda n: len(schema_problems({"maximum": n}, 4)), range(8)))
+"""
+    assert run(tmp_path, sys.executable, "-c", code).stdout == "1 1 1 1 0 0 0 0\n"

@@ -12,12 +12,13 @@ class UnusableSchema(Exception):
 
 
 def schema_problems(schema: Mapping[str, Any], value: Any) -> list[str]:
-    from jsonschema.exceptions import SchemaError
+    # The package comes first: threads that begin with different submodules of it find each other's half imported.
+    import jsonschema
     from referencing.exceptions import Unresolvable
 
     try:
         errors = list(_validator(orjson.dumps(schema)).iter_errors(value))
-    except (SchemaError, Unresolvable) as error:
+    except (jsonschema.SchemaError, Unresolvable) as error:
         raise UnusableSchema(getattr(error, "message", "it refers to another document")) from None
     return [
         f"{error.json_path.removeprefix('$.')}: {error.message}" if error.path else error.message for error in errors
