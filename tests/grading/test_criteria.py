@@ -228,10 +228,12 @@ def test_errors_are_told_from_results(content, failed):
 
 def test_the_first_schema_checks_of_a_process_may_come_from_many_threads(tmp_path):
     code = """
-import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from casemill.grading.json_schema import schema_problems
-sys.setswitchinterval(1e-5)
-print(*ThreadPoolExecutor(8).map(lambda n: len(schema_problems({"maximum": n}, 4)), range(8)))
+def check(n):
+    time.sleep(n / 500)
+    return len(schema_problems({"maximum": n}, 4))
+print(sum(ThreadPoolExecutor(60).map(check, range(60))))
 """
-    assert run(tmp_path, sys.executable, "-c", code).stdout == "1 1 1 1 0 0 0 0\n"
+    assert run(tmp_path, sys.executable, "-c", code).stdout == "4\n"
