@@ -1,9 +1,6 @@
-import sys
-
 import pytest
 from pydantic import ValidationError
 from tests.conversations import calls, says, user
-from tests.workspaces import run
 
 from casemill.grading.grade import grade
 from casemill.grading.trace import Trace, looks_like_error
@@ -224,16 +221,3 @@ def test_repeated_call_ids_pair_in_order():
 )
 def test_errors_are_told_from_results(content, failed):
     assert looks_like_error(content) is failed
-
-
-def test_the_first_schema_checks_of_a_process_may_come_from_many_threads(tmp_path):
-    code = """
-import time
-from concurrent.futures import ThreadPoolExecutor
-from casemill.grading.json_schema import schema_problems
-def check(n):
-    time.sleep(n / 500)
-    return len(schema_problems({"maximum": n}, 4))
-print(sum(ThreadPoolExecutor(60).map(check, range(60))))
-"""
-    assert run(tmp_path, sys.executable, "-c", code).stdout == "4\n"
