@@ -85,3 +85,13 @@ def test_a_real_kill_of_casemill_and_dvc(released, command, sign):
         os.killpg(process.pid, signal.SIGKILL)
 
     check(released)
+
+
+@pytest.mark.parametrize("cut_short", [True, False])
+def test_dvcs_list_of_busy_paths_does_not_outlast_a_kill(released, cut_short):
+    add_incidents(released, "tuesday", "sofa", "vase")
+    with subprocess.Popen([sys.executable, "-c", ""]) as unreaped:
+        os.waitid(os.P_PID, unreaped.pid, os.WEXITED | os.WNOWAIT)
+        busy = f'{{"write": {{"params.yaml": {{"pid": {unreaped.pid}, "cmd": "dvc repro"}}}}, "read": {{}}}}'
+        (released / ".dvc/tmp/rwlock").write_text("" if cut_short else busy)
+        COMMANDS["build"][1](released)

@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import json
 import os
 import re
 import shutil
@@ -26,10 +27,13 @@ def dvc(workspace: Workspace, *arguments: str, show: bool = False) -> str:
     try:
         return _call(workspace, *arguments, show=show)
     except CasemillError:
-        if not _is_broken(workspace.root / "dvc.lock"):
+        checks = {"dvc.lock": _is_broken, ".dvc/tmp/rwlock": _is_abandoned}
+        broken = [name for name, check in checks.items() if check(workspace.root / name)]
+        if not broken:
             raise
-    print("dvc.lock is broken, as a merge, a kill or a full disk can leave it. Starting it anew.", file=sys.stderr)
-    (workspace.root / "dvc.lock").unlink()
+    for name in broken:
+        print(f"{name} is broken, as a merge, a kill or a full disk can leave it. Starting it anew.", file=sys.stderr)
+        (workspace.root / name).unlink()
     return _call(workspace, *arguments, show=show)
 
 
@@ -76,6 +80,21 @@ def _is_broken(lock: Path) -> bool:
     try:
         return lock.exists() and not strictyaml.load(str(lock), schema=COMPILED_LOCKFILE_SCHEMA)
     except DvcException:
+        return True
+
+
+def _is_abandoned(rwlock: Path) -> bool:
+    """DVC writes its list of busy paths in place, and takes a killed process for alive until it is reaped."""
+    import psutil
+
+    try:
+        text = rwlock.read_text(encoding="utf-8")
+        json.loads(text)
+        holders = [psutil.Process(int(pid)) for pid in re.findall(r'"pid": (\d+)', text)]
+        return bool(holders) and all(each.status() == psutil.STATUS_ZOMBIE for each in holders)
+    except FileNotFoundError:
+        return False
+    except (ValueError, psutil.NoSuchProcess):
         return True
 
 
