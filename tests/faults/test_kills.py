@@ -1,4 +1,5 @@
 import contextlib
+import json
 import os
 import shutil
 import signal
@@ -92,6 +93,6 @@ def test_dvcs_list_of_busy_paths_does_not_outlast_a_kill(released, cut_short):
     add_incidents(released, "tuesday", "sofa", "vase")
     with subprocess.Popen([sys.executable, "-c", ""]) as unreaped:
         os.waitid(os.P_PID, unreaped.pid, os.WEXITED | os.WNOWAIT)
-        busy = f'{{"write": {{"params.yaml": {{"pid": {unreaped.pid}, "cmd": "dvc repro"}}}}, "read": {{}}}}'
+        busy = json.dumps({"write": {str(released / "params.yaml"): {"pid": unreaped.pid, "cmd": "dvc repro"}}})
         (released / ".dvc/tmp/rwlock").write_text("" if cut_short else busy)
         COMMANDS["build"][1](released)
