@@ -19,6 +19,12 @@ def _check_legacy(criterion: LegacyCriterion, trace: Trace) -> Check:
     return Check(*grade_legacy(criterion, trace), trace.replies[0].step if trace.replies else trace.last_step)
 
 
+def _check_no_personal_data(_: object, trace: Trace) -> Check:
+    from casemill.grading.personal import check_no_personal_data
+
+    return check_no_personal_data(trace)
+
+
 def _check_opaque(criterion: OpaqueCriterion, _: Trace) -> Check:
     return Check(None, f"the old {criterion.grader} grader was not carried over")
 
@@ -29,7 +35,7 @@ CHECKS: dict[str, Callable[[Any, Trace], Check]] = {
     "number": replies.check_number,
     "json_schema": replies.check_json_schema,
     "citations": replies.check_citations,
-    "no_personal_data": replies.check_no_personal_data,
+    "no_personal_data": _check_no_personal_data,
     "tool_call": actions.check_tool_call,
     "tool_order": actions.check_tool_order,
     "handoff": actions.check_handoff,

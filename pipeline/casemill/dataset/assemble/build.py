@@ -19,6 +19,8 @@ from casemill_schemas.records import Incident
 from casemill_schemas.review import Review
 from casemill_schemas.tools import Tools
 
+_BROKEN_FOR_GOOD = ("only_expected_writes", "tool_order", "no_personal_data")
+
 
 class Built(NamedTuple):
     case: Case
@@ -64,7 +66,7 @@ def _with_stated_criteria(incident: Incident, review: Review, whole: Trace) -> C
         root_cause=review.root_cause,
         fixed_by=review.fixed_by,
         kind="task" if tools else "text",
-        goal="to be cut",
+        goal=incident["incident_id"],  # until the context is cut, which needs these criteria
         available_tools=tools,
         seed_data={"now": incident["time"]} if "time" in incident else {},
         expected=Expected(
@@ -94,12 +96,10 @@ def _limits_on_writes(case: Case, review: Review, whole: Trace, writing: list[st
     about_words = review.expected_tools is None and not review.forbidden_tools
     if about_words and overall(grade(case, whole)) == "fail":
         blameless_until = len(whole.messages)
+    elif review.failed_turn:
+        blameless_until, _ = turns.bounds(whole.messages, turns.failed_turn(whole.messages, review.failed_turn, None))
     else:
-        blameless_until = (
-            turns.bounds(whole.messages, turns.failed_turn(whole.messages, review.failed_turn, None))[0]
-            if review.failed_turn
-            else 0
-        )
+        blameless_until = 0
     others = unexpected_writes(limit, case.success_criteria, whole)
     return [*tolerated(call for call in others if call.step < blameless_until), limit]
 
@@ -109,10 +109,7 @@ def _first_break(case: Case, whole: Trace) -> int | None:
     steps = [
         verdict.step
         for verdict in grade(case, whole)
-        if verdict.outcome == "fail"
-        and (
-            verdict.section == "forbidden" or verdict.type in ("only_expected_writes", "tool_order", "no_personal_data")
-        )
+        if verdict.outcome == "fail" and (verdict.section == "forbidden" or verdict.type in _BROKEN_FOR_GOOD)
     ]
     for criterion in case.success_criteria:
         if isinstance(criterion, ToolCallCriterion) and criterion.max is not None:
