@@ -1,35 +1,49 @@
 """Candidates and their placements to the frozen cases."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from glob import escape
 from pathlib import Path
 
-import duckdb
 import polars as pl
 
+from casemill.store.tables import row_groups
 from casemill_schemas.tables import CASES, PLACEMENTS
 
 ROW_GROUP_BYTES = 32_000_000
 PROVENANCE = ("case_id", "occurred_at", "reviewed_at", "eval")
+_ROW_GROUPS_SORTED_AT_ONCE = 8
 
 
-def placed_cases(candidates: Path, placements: Path, scratch: Path) -> Iterator[pl.DataFrame]:
-    """The cases in order of id, with their provenance, in parts that depend on the content alone.
+def placed_cases(candidates: Path, placements: pl.DataFrame, scratch: Path) -> Iterator[pl.DataFrame]:
+    """The cases in order of id, with their provenance, in parts that depend on the content alone."""
+    return _in_even_parts(_sorted_on_disk(candidates, placements, scratch))
 
-    DuckDB sorts on disk what does not fit in memory.
+
+def _sorted_on_disk(candidates: Path, placements: pl.DataFrame, scratch: Path) -> Iterator[pl.DataFrame]:
+    """Deals the rows into ranges of ids, each small enough to sort in memory.
+
+    DuckDB's own sort runs out of memory on rows as wide as conversations.
     """
-    columns = ", ".join(
-        f'{"placement" if name in PLACEMENTS.columns else "candidate"}."{name}"'
-        for name in dict.fromkeys([*CASES.columns, *PROVENANCE])
-    )
-    with duckdb.connect(config={"memory_limit": "1500MB", "temp_directory": str(scratch)}) as connection:
-        connection.execute("SET enable_progress_bar = false")
-        reader = connection.sql(
-            f"SELECT {columns} FROM read_parquet($candidates) candidate "
-            "JOIN read_parquet($placements) placement USING (case_id) ORDER BY placement.case_id",
-            params={"candidates": escape(str(candidates)), "placements": escape(str(placements))},
-        ).to_arrow_reader(4096)
-        yield from _in_even_parts(pl.DataFrame(batch) for batch in reader)
+    ranges = _ranges(candidates)
+    unplaced = [name for name in dict.fromkeys([*CASES.columns, *PROVENANCE]) if name not in PLACEMENTS.columns]
+    files: defaultdict[int, list[Path]] = defaultdict(list)
+    for number, part in enumerate(row_groups(candidates, ["case_id", *unplaced])):
+        for (place,), rows in part.group_by(ranges.head(part.height)):
+            files[place].append(scratch / f"{place}-{number}.arrow")
+            rows.write_ipc(files[place][-1], compression="lz4", compat_level=pl.CompatLevel.oldest())
+        ranges = ranges.slice(part.height)
+    for place in sorted(files):
+        rows = pl.concat(pl.read_ipc(path.read_bytes()) for path in files[place])
+        yield rows.join(placements, on="case_id").sort("case_id")
+
+
+def _ranges(candidates: Path) -> pl.Series:
+    """The range of each row. Row groups hold about the same bytes, so a row weighs its share of one."""
+    shares = [part.with_columns(share=1 / part.height) for part in row_groups(candidates, ["case_id"])]
+    if not shares:
+        return pl.Series("range", [], pl.Int64)
+    filled = pl.concat(shares).with_row_index().sort("case_id").with_columns(pl.col("share").cum_sum())
+    return (filled.sort("index")["share"] // _ROW_GROUPS_SORTED_AT_ONCE).cast(pl.Int64).alias("range")
 
 
 def _in_even_parts(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:

@@ -1,5 +1,6 @@
 """Writes the dataset, its manifest, and what became of each record."""
 
+import shutil
 from collections import Counter
 
 import polars as pl
@@ -46,10 +47,12 @@ def _write_cases(workspace: Workspace) -> tuple[pl.DataFrame, dict[str, Counter[
     guard = LeakGuard(workspace.params.scrub, allowed, workspace.cache / "scanned.parquet")
     counts: dict[str, Counter[str]] = {name: Counter() for name in ("split", "suite", "source", "kind")}
     provenance = [pl.DataFrame(schema=dict.fromkeys([*PROVENANCE, "digest"], pl.String))]
-    parts = placed_cases(
-        workspace.table("validate", "candidates"), workspace.table("split", "placements"), workspace.cache / "sort"
-    )
-    workspace.cache.mkdir(parents=True, exist_ok=True)
+    placements = read_table(workspace.table("split", "placements"))
+    # A fixed name, so that what a killed build left is cleared by the next.
+    scratch = workspace.cache / "sort"
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir(parents=True)
+    parts = placed_cases(workspace.table("validate", "candidates"), placements, scratch)
     with table_writer(workspace.dataset / "cases.parquet", dtypes(CASES)) as append:
         for part in progress(parts, "freezing", "row groups"):
             cases = checked(part.select(list(CASES.columns)), CASES)
@@ -59,5 +62,6 @@ def _write_cases(workspace: Workspace) -> tuple[pl.DataFrame, dict[str, Counter[
             provenance.append(part.select(*PROVENANCE, digests))
             for name, counter in counts.items():
                 counter.update(dict(cases[name].value_counts().iter_rows()))
+    shutil.rmtree(scratch)
     guard.remember()
     return pl.concat(provenance), counts
