@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../.casemill/schemas/spec.json
-# The synthetic sample: a travel desk assistant. Its people, incidents and labels were all written by a model.
+# The synthetic sample: a travel desk assistant. Its annotations and cases are model-labelled.
 behaviours:
   - id: confirm-only-success
     statement: The agent says that something is done only after the tool reported success.
