@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 Risk = Literal["low", "medium", "high"]
 Source = Literal["spec", "expert", "incident", "synthetic"]
@@ -22,6 +22,17 @@ class Contract(BaseModel):
         serialize_by_alias=True,
         use_attribute_docstrings=True,
     )
+
+
+class SettingsFile(Contract):
+    """A file of sections, any of which may be left empty."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_sections_take_defaults(cls, sections: Any) -> Any:
+        if not isinstance(sections, dict):
+            return sections
+        return {key: value for key, value in sections.items() if value is not None or key not in cls.model_fields}
 
 
 def _as_list(value: Any) -> Any:

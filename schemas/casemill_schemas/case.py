@@ -8,6 +8,8 @@ from casemill_schemas.base import Contract, FailureLayer, Risk, Slices, Source, 
 from casemill_schemas.criteria import Criterion, Forbidden
 
 ROLES = ("system", "developer", "user", "assistant", "tool")
+# What a tool answers when nothing says what it would.
+SYNTHETIC_SUCCESS = {"status": "ok"}
 
 
 class Tool(Contract):

@@ -1,10 +1,10 @@
 """`data/gate.yaml`: what a candidate must meet before it is released."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from casemill_schemas.base import Contract, Slices, Texts
+from casemill_schemas.base import Contract, SettingsFile, Slices, Texts
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Stated = Annotated[str, Field(pattern=r"\S")]
@@ -89,19 +89,12 @@ class JudgeTrust(Contract):
     """Between the two reviewers, and between the judge and their consensus."""
 
 
-class Gate(Contract):
+class Gate(SettingsFile):
     invariants: list[Invariant] = []
     floors: list[Floor] = []
     limits: list[Limit] = []
     waivers: list[Waiver] = []
     judge: JudgeTrust = JudgeTrust()
-
-    @model_validator(mode="before")
-    @classmethod
-    def _empty_sections_take_defaults(cls, sections: Any) -> Any:
-        if not isinstance(sections, dict):
-            return sections
-        return {key: value for key, value in sections.items() if value is not None or key not in cls.model_fields}
 
 
 class Agreement(Contract):

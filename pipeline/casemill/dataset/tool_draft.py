@@ -6,8 +6,8 @@ from typing import Any
 import orjson
 import polars as pl
 
-from casemill.dataset.assemble.fixtures import SYNTHETIC_SUCCESS
 from casemill.grading.tool_kinds import guess_writes, is_handoff
+from casemill_schemas.case import SYNTHETIC_SUCCESS
 from casemill_schemas.tools import Tools
 
 

@@ -17,11 +17,10 @@ from casemill.migrate.feed import Piece
 from casemill.migrate.lines import parsed
 from casemill.migrate.old_eval import Json, OldEval
 from casemill.migrate.planned import with_plan
-from casemill.migrate.shapes import SUCCESS
 from casemill.store.canonical import to_json
 from casemill.store.cases import case_to_row
 from casemill.store.tables import dtypes
-from casemill_schemas.case import Case
+from casemill_schemas.case import SYNTHETIC_SUCCESS, Case
 from casemill_schemas.tables import CANDIDATES, TEXTS
 
 _QUERY, _MACROS = (files(__package__).joinpath(name).read_text("utf-8") for name in ("mapping.sql", "macros.sql"))
@@ -89,7 +88,7 @@ def _settings(old: OldEval) -> dict[str, str]:
 
 def _shared(old: OldEval) -> Json:
     """The columns that all rows of an eval have in common."""
-    fixtures = [{"tool": tool["name"], "returns": SUCCESS, "synthetic": True} for tool in old.tools]
+    fixtures = [{"tool": tool["name"], "returns": SYNTHETIC_SUCCESS, "synthetic": True} for tool in old.tools]
     return {
         "eval": old.name,
         "slices": [f"eval:{old.name}", *(f"eval_set:{name}" for name in old.sets)],

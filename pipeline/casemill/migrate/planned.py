@@ -10,10 +10,10 @@ from casemill.migrate.feed import Piece
 from casemill.migrate.lines import parsed
 from casemill.migrate.old_eval import Json, Refused
 from casemill.migrate.plan import filled, row_values
-from casemill.migrate.shapes import SUCCESS, tool_definitions
+from casemill.migrate.shapes import tool_definitions
 from casemill.store.cases import case_to_row, row_to_fields
 from casemill.store.documents import explain
-from casemill_schemas.case import Case, Fixture
+from casemill_schemas.case import SYNTHETIC_SUCCESS, Case, Fixture
 from casemill_schemas.migration import CaseTemplate, EvalPlan
 
 _ACTIONS = ("tool_call", "tool_order", "state", "handoff", "only_expected_writes")
@@ -94,5 +94,8 @@ def _playable(case: Case) -> Case:
     if unknown := [name for name in expected if name not in {tool.name for tool in case.available_tools}]:
         raise Refused(f"a criterion expects {unknown[0]}, which is not in `available_tools`")
     unanswered = [name for name in expected if name not in {fixture.tool for fixture in case.fixtures}]
-    case.fixtures = [*case.fixtures, *(Fixture(tool=name, returns=SUCCESS, synthetic=True) for name in unanswered)]
+    case.fixtures = [
+        *case.fixtures,
+        *(Fixture(tool=name, returns=SYNTHETIC_SUCCESS, synthetic=True) for name in unanswered),
+    ]
     return case

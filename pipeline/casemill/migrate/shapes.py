@@ -9,7 +9,6 @@ from casemill.migrate.old_eval import Json, OldEval, Refused, Shaped
 from casemill_schemas.case import ROLES
 
 CUSTOM_CLASS = "custom class: its grader is Python code, which casemill never runs"
-SUCCESS = {"status": "ok"}  # what a tool answers when nothing says what it would
 _TOOL_KEYS = {"name": str, "description": str, "parameters": dict}
 _SHUFFLE_SEED = 20220722
 # Question, options and the right option's index: hellaswag, hendrycks_test, and upstream's own names.

@@ -1,16 +1,16 @@
 """`params.yaml`: one section for each stage that it steers."""
 
-from typing import Any, Self
+from typing import Self
 
 from pydantic import model_validator
 
-from casemill_schemas.base import Contract
+from casemill_schemas.base import SettingsFile
 from casemill_schemas.params.dataset import CoverageParams, DedupeParams, SliceParams, SplitParams
 from casemill_schemas.params.intake import IntakeParams
 from casemill_schemas.params.scrub import ScrubParams, WorkerParams
 
 
-class Params(Contract):
+class Params(SettingsFile):
     casemill_version: str
     """Kept by `casemill build`, so that an upgrade reruns every stage."""
     consent: bool | str | None = None
@@ -22,13 +22,6 @@ class Params(Contract):
     slices: SliceParams = SliceParams()
     split: SplitParams = SplitParams()
     coverage: CoverageParams = CoverageParams()
-
-    @model_validator(mode="before")
-    @classmethod
-    def _empty_sections_take_defaults(cls, sections: Any) -> Any:
-        if not isinstance(sections, dict):
-            return sections
-        return {key: value for key, value in sections.items() if value is not None or key not in cls.model_fields}
 
     @model_validator(mode="after")
     def _one_list_of_kept_metadata(self) -> Self:

@@ -9,10 +9,8 @@ import orjson
 from casemill.grading.actions import meets
 from casemill.grading.trace import Call
 from casemill.store.canonical import to_json
-from casemill_schemas.case import Case, Fixture
+from casemill_schemas.case import SYNTHETIC_SUCCESS, Case, Fixture
 from casemill_schemas.criteria import ToolCallCriterion
-
-SYNTHETIC_SUCCESS = {"status": "ok"}
 
 _ID_KEY = re.compile(r"(?:^|_)(?:ids?|number|no|ref|reference|sku)$|[a-z]Ids?$")
 _ID_VALUE = re.compile(r"(?=\S*\d)(?=\S*[A-Za-z])(?!\d{4}-\d\d-\d\d)[\w#-]{5,}", re.ASCII)

@@ -13,6 +13,7 @@ from casemill.dataset.assemble.reviews import to_review
 from casemill.dataset.authored import FiledDecision
 from casemill.store.batches import Row, read_batch
 from casemill.store.documents import explain
+from casemill.store.tables import read_table
 from casemill_schemas.records import Annotation, Reject
 from casemill_schemas.review import Review
 
@@ -34,7 +35,7 @@ class Records:
         """Incidents of which any copy refuses consent."""
         self._replaced: Counter[tuple[str, str]] = Counter()
 
-        rows = pl.concat(pl.read_parquet(path, columns=_LIGHT_COLUMNS, glob=False) for path in batches)
+        rows = pl.concat(read_table(path, _LIGHT_COLUMNS) for path in batches)
         # Two branches may have archived the same record. The order must not depend on batch names.
         rows = rows.sort("incident_id", "digest", "record").unique(
             ["kind", "digest"], keep="first", maintain_order=True
