@@ -18,7 +18,7 @@ from typing import Any
 from faker import Faker
 
 PUBLIC_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
-_SENTENCE_END = re.compile(r"(?<=[a-z])(?=[.?!:](?:\s|$))")
+_SENTENCE_END = re.compile(r"[.?!:](?<=[a-z].)(?=\s|$)")
 _CODE = r"\b(?=[A-Z0-9]*[A-Z])[A-Z0-9]{6}\b|(?<=_)\d{4,7}\b|\b[1-9]\d\d\b"
 
 
@@ -32,7 +32,11 @@ class Workload:
             self._annotations = {row["incident_id"]: row for row in csv.DictReader(file)}
         customers = json.loads((airline / "customers.json").read_bytes())
         known = sorted({part for each in customers.values() for part in each["name"].values()})
-        self._varying = re.compile(rf"(?<![A-Za-z])({'|'.join([*known, *map(str.lower, known)])})(?![a-z])|{_CODE}")
+        varying = re.compile(rf"((?<![A-Za-z])({'|'.join([*known, *map(str.lower, known)])})(?![a-z])|{_CODE})")
+        self._templates = {
+            each["id"]: varying.split(json.dumps([each["messages"][1:], self._annotations.get(each["id"])]))
+            for each in self._incidents
+        }
         faker = Faker(["en_US", "en_GB", "en_IN"])
         faker.seed_instance(seed)
         drawn = {name for _ in range(4000) for name in (faker.first_name(), faker.last_name())}
@@ -57,14 +61,14 @@ class Workload:
     def _draw(self, count: int, name: str) -> Iterator[tuple[dict[str, Any], dict[str, str] | None]]:
         for number in range(count):
             original = self._random.choice(self._incidents)
-            policy, *turns = original["messages"]
-            turns, annotation = self._redrawn([turns, self._annotations.get(original["id"])])
+            policy = original["messages"][0]
+            turns, annotation = self._redrawn(self._templates[original["id"]])
             for message in turns:
                 if message["role"] == "user":
                     message["content"] += " " + self._random.choice(self._requests)
                 elif message["role"] == "assistant" and message.get("content"):
                     message["content"] = _SENTENCE_END.sub(
-                        lambda _: " " + self._random.choice(self._words), message["content"]
+                        lambda end: f" {self._random.choice(self._words)}{end[0]}", message["content"]
                     )
             incident_id = f"{name}-{self._seed}-{number:06}"
             time = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(minutes=self._random.randrange(500_000))
@@ -73,17 +77,15 @@ class Workload:
                 annotation and annotation | {"incident_id": incident_id},
             )
 
-    def _redrawn(self, value: Any) -> Any:
+    def _redrawn(self, template: list[str]) -> Any:
         """With each name, code and price replaced, the same way throughout."""
         drawn: dict[str, str] = {}
-
-        def replace(match: re.Match[str]) -> str:
-            old = match[0]
+        pieces = [template[0]]
+        for old, is_name, following in zip(template[1::3], template[2::3], template[3::3], strict=True):
             if (new := drawn.get(old.lower())) is None:
-                new = drawn[old.lower()] = self._random.choice(self._names) if match[1] else self._like(old)
-            return new.lower() if old.islower() else new
-
-        return json.loads(self._varying.sub(replace, json.dumps(value)))
+                new = drawn[old.lower()] = self._random.choice(self._names) if is_name else self._like(old)
+            pieces += new.lower() if old.islower() else new, following
+        return json.loads("".join(pieces))
 
     def _like(self, code: str) -> str:
         return "".join(self._random.choice("123456789" if each.isdigit() else string.ascii_uppercase) for each in code)
