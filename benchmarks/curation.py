@@ -59,7 +59,7 @@ def grown(small: Workspace, size: int) -> Workspace:
 def commands(workspace: Workspace) -> Work:
     project = casemill.Project(workspace.root)
     pending = [each.incident_id for each in project.queue(limit=20)]
-    run = partial(timed, workspace.root, "casemill")
+    run = partial(timed, workspace.root, "casemill", may_refuse=True)
     return {
         "promote": lambda: run("promote", pending.pop(), "--must-contain", "a voucher"),
         "queue": partial(run, "queue"),

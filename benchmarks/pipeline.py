@@ -1,145 +1,118 @@
-"""The whole `dvc repro`, each stage, a small addition, and each command and API call, at several sizes."""
+"""Wall time and peak memory of every stage, command and API call, at several sizes."""
 
 import argparse
 import random
+import re
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
-import casemill
-from benchmarks.migration import write_registry
-from benchmarks.timing import timed
+from benchmarks.operations import BUILD, OPERATIONS, Operation
+from benchmarks.scene import NotApplicable, Scene, mock_judge
+from benchmarks.tables import FAILED, Cell, Column, markdown, shown
+from benchmarks.timing import Timing, timed
 from benchmarks.workloads import Workload
 from casemill.stages.table import STAGES
 
-Figures = dict[str, float]
-QUERY = "SELECT split, risk, count(*) FROM cases GROUP BY ALL"
+SCRIPT_SIZE = 200
+COMMANDS, CALLS = "Command", "API call"
+_CALL = """
+import json, os, time, casemill
+project = casemill.Project()
+texts = lambda path: [json.loads(line)["text"] for line in open(path)]
+for _ in range({times}):
+    began = time.perf_counter()
+    {call}
+print("took", time.perf_counter() - began)
+"""
 
 
-def workspace(folder: Path, incidents: int, seed: int) -> Path:
-    root = casemill.init(folder).root
-    Workload(seed).write(root / "data/inbox", incidents)
-    return root
+def time_command(scene: Scene, operation: Operation) -> Timing:
+    line = operation.command.format_map(scene)
+    return timed(scene.root, "sh", "-c", line, may_refuse=operation.may_refuse, until=operation.until)
 
 
-def time_build(root: Path) -> Figures:
-    began = time.time()
-    whole = timed(root, "dvc", "repro")
-    # A stage ends by writing its metrics, so its figure includes DVC's work since the stage before it.
+def time_call(scene: Scene, operation: Operation) -> Timing:
+    """In a process of its own, so that the memory is the call's."""
+    script = _CALL.format(times=1 + operation.warm, call=operation.call.format_map(scene))
+    timing = timed(scene.root, sys.executable, "-c", script)
+    return timing._replace(seconds=float(re.findall(r"took (\S+)", timing.output)[-1]))
+
+
+def attempt(work: Callable[[], Cell]) -> Cell:
+    try:
+        return work()
+    except NotApplicable as reason:
+        return str(reason)
+    except Exception:
+        traceback.print_exc()
+        return FAILED
+
+
+def measure(scene: Scene, operations: Iterable[Operation]) -> Iterator[tuple[str, str, Cell]]:
+    for operation in operations:
+        unprepared = operation.prepare and attempt(partial(operation.prepare, scene))
+        began = time.time()
+        for table, text, timer in ((COMMANDS, operation.command, time_command), (CALLS, operation.call, time_call)):
+            if text:
+                yield table, operation.name, (cell := unprepared or attempt(partial(timer, scene, operation)))
+        if operation is BUILD and cell != FAILED:
+            yield from _stages(scene.root, began)
+
+
+def _stages(root: Path, began: float) -> Iterator[tuple[str, str, Cell]]:
+    """A stage ends by writing its metrics, so its figure includes DVC's work since the stage before it."""
     ends = [(root / f"data/build/{name}.json").stat().st_mtime for name in STAGES]
-    return {
-        "dvc repro": whole.seconds,
-        "dvc repro, peak MB": whole.peak_mb,
-        **{f"  {name}": end - start for name, start, end in zip(STAGES, [began, *ends], ends, strict=False)},
-        "dvc repro, no change": timed(root, "dvc", "repro").seconds,
-    }
+    for name, start, end in zip(STAGES, [began, *ends], ends, strict=False):
+        yield COMMANDS, f"of which `{name}`", Timing(end - start, 0, "")
 
 
-def time_addition(root: Path, seed: int, name: str) -> float:
-    Workload(seed).write(root / "data/inbox", 10, name)
-    return timed(root, "dvc", "repro").seconds
+def measure_size(size: int, migrated: bool, seed: int, judge_url: str) -> Column:
+    column, began = Column(size, "migrated cases" if migrated else "incidents", {}), time.perf_counter()
+    print(f"\n{column.title}", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        scene = Scene(Path(folder), size, seed, judge_url, migrated=migrated)
+        for table, name, cell in measure(scene, OPERATIONS):
+            column.cells[table, name] = cell
+            print(f"  {table:<10}{name:<48}{shown(cell)}", flush=True)
+    print(f"  All that took {(time.perf_counter() - began) / 60:.1f} minutes.", flush=True)
+    return column
 
 
-def time_commands(root: Path) -> Figures:
-    project = casemill.Project(root)
-    case = project.sql("SELECT min(case_id) FROM cases").item()
-    pending = project.sql("SELECT min(incident_id) FROM incidents WHERE status = 'pending'").item()
-    commands = {
-        "status": [],
-        "sql": [QUERY],
-        "coverage": [],
-        "report": [],
-        "queue": [],
-        "show": [case],
-        "export": ["--to", "jsonl", "--out", str(root.parent / "export")],
-    }
-    if pending:
-        commands |= {"sheet": [], "promote": [pending, "--must-contain", "a voucher"]}
-    figures = {f"casemill {name}": timed(root, "casemill", name, *more).seconds for name, more in commands.items()}
-    calls: dict[str, Callable[[], object]] = {
-        "sql": lambda: project.sql(QUERY),
-        "coverage": project.coverage,
-        "queue": project.queue,
-        "show": lambda: project.show(case),
-    }
-    for name, call in calls.items():
-        call()
-        began = time.perf_counter()
-        call()
-        figures[f"Project.{name}"] = time.perf_counter() - began
-    return figures
-
-
-def time_versions(root: Path, seed: int) -> Figures:
-    def command(*words: str) -> float:
-        return timed(root, "casemill", *words).seconds
-
-    figures = {"casemill archive --purge": command("archive", "--purge", "--yes")}
-    figures["casemill release"] = command("release", "v1")
-    command("build")
-    figures["10 more, the rest archived"] = time_addition(root, seed + 2, "later")
-    command("release", "v2")
-    figures |= {"casemill diff": command("diff", "v1", "v2"), "casemill verify": command("verify")}
-    return figures | {"casemill versions": command("versions")}
-
-
-def measure(incidents: int, seed: int, builds_only: bool) -> Figures:
-    with tempfile.TemporaryDirectory() as scratch:
-        root = workspace(Path(scratch, "workspace"), incidents, seed)
-        figures = time_build(root)
-        figures["10 more, the rest in the inbox"] = time_addition(root, seed + 1, "more")
-        return figures if builds_only else figures | time_commands(root) | time_versions(root, seed)
-
-
-def measure_migrated(rows: int, seed: int, builds_only: bool) -> Figures:
-    with tempfile.TemporaryDirectory() as scratch:
-        root = casemill.init(Path(scratch, "workspace")).root
-        write_registry(root / "data/legacy/registry", rows)
-        figures = time_build(root)
-        return figures if builds_only else figures | time_commands(root) | time_versions(root, seed)
-
-
-def time_plain_script(incidents: int, seed: int, model: str) -> float:
+def compare_plain_script(columns: Iterable[Column], seed: int, model: str) -> None:
     from benchmarks import plain_script
 
     with tempfile.TemporaryDirectory() as scratch:
-        Workload(seed).write(Path(scratch), incidents)
-        return plain_script.seconds_for(Path(scratch), Path(scratch), model)
-
-
-def print_figures(columns: dict[str, Figures]) -> None:
-    print(f"{'seconds':<34}" + "".join(f"{title:>12}" for title in columns))
-    for name in dict.fromkeys(name for figures in columns.values() for name in figures):
-        print(
-            f"{name:<34}" + "".join(f"{each[name]:>12.2f}" if name in each else " " * 12 for each in columns.values())
-        )
+        Workload(seed).write(Path(scratch), SCRIPT_SIZE)
+        each = plain_script.seconds_for(Path(scratch), Path(scratch), model) / SCRIPT_SIZE
+    print(f"\nThe plain script takes {each:.3f} s an incident, timed on {SCRIPT_SIZE}.")
+    for column in columns:
+        if column.unit == "incidents" and isinstance(build := column.cells[COMMANDS, BUILD.name], Timing):
+            seconds = each * column.size
+            print(f"  at {column.size:,}: {seconds:,.0f} s, {seconds / build.seconds:.1f} times dvc repro")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="*", default=[10, 1000, 10_000], help="numbers of incidents")
-    parser.add_argument("--migrated", type=int, default=0, help="also build this many rows of old evals")
-    parser.add_argument("--builds-only", action="store_true")
+    parser.add_argument("--migrated", type=int, nargs="*", default=[], help="numbers of rows of old evals")
     parser.add_argument("--seed", type=int, default=random.randrange(1_000_000))
     parser.add_argument("--model", help="a spaCy pipeline folder; with it, the plain script is timed too")
-    parser.add_argument("--script-size", type=int, default=200, help="incidents for the plain script")
-    arguments = parser.parse_args()
+    options = parser.parse_args()
 
-    print(f"seed {arguments.seed}")
-    columns = {}
-    for size in arguments.sizes:
-        print(f"{size:,} incidents…", file=sys.stderr)
-        columns[f"{size:,}"] = measure(size, arguments.seed, arguments.builds_only)
-    if arguments.migrated:
-        columns["migrated"] = measure_migrated(arguments.migrated, arguments.seed, arguments.builds_only)
-    print_figures(columns)
-    if arguments.model:
-        each = time_plain_script(arguments.script_size, arguments.seed, arguments.model) / arguments.script_size
-        print(f"The plain script takes {each:.3f} s an incident, timed on {arguments.script_size}.")
-        for size, figures in zip(arguments.sizes, columns.values(), strict=False):
-            print(f"  at {size:,}: {each * size:,.0f} s, {each * size / figures['dvc repro']:.1f} times dvc repro")
+    print(f"seed {options.seed}")
+    sizes = [*((size, False) for size in options.sizes), *((size, True) for size in options.migrated)]
+    with mock_judge() as url:
+        columns = [measure_size(size, migrated, options.seed, url) for size, migrated in sizes]
+    print(markdown(columns), flush=True)
+    if options.model:
+        compare_plain_script(columns, options.seed, options.model)
+    if failed := sum(cell == FAILED for column in columns for cell in column.cells.values()):
+        sys.exit(f"{failed} operation(s) failed.")
 
 
 if __name__ == "__main__":
