@@ -36,7 +36,7 @@ def timed(root: Path, *command: str, may_refuse: bool = False, until: str | None
     """With `may_refuse`, exit status 1 is an answer, such as a blocked gate. A server is stopped at `until`."""
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     with tempfile.NamedTemporaryFile() as log:
-        began, peak, seconds, ready = time.perf_counter(), 0, 0.0, False
+        began, peak, ready = time.perf_counter(), 0, False
         process = psutil.Popen(
             command,
             cwd=root,
@@ -45,12 +45,11 @@ def timed(root: Path, *command: str, may_refuse: bool = False, until: str | None
             stderr=log,
             stdin=subprocess.DEVNULL,
         )
-        while process.poll() is None and not ready and seconds < LONGEST_SECONDS:
+        while (seconds := time.perf_counter() - began) < LONGEST_SECONDS and process.poll() is None and not ready:
             with suppress(psutil.Error):
                 peak = max(peak, sum(each.memory_info().rss for each in _family(process)))
             time.sleep(min(0.2, 0.005 + seconds / 100))
             ready = until is not None and until.encode() in Path(log.name).read_bytes()
-            seconds = time.perf_counter() - began
         if process.poll() is None:
             _stop(process)
         output = Path(log.name).read_text(encoding="utf-8", errors="replace")
