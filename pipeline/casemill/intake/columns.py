@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import Any
 
 from casemill_schemas.params.intake import IntakeParams
 
@@ -82,6 +83,10 @@ class Columns:
         self._known = _RANKED_FIELDS | {squeezed(name): (-1, field) for name, field in params.columns.items()}
         self.by_field = lru_cache(1024)(self._by_field)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process keeps one copy, with what it has learnt of the headers."""
+        return _columns_for, (self.params.model_dump_json(exclude_unset=True),)
+
     def field(self, name: str) -> str | None:
         return self._ranked(name)[1]
 
@@ -100,3 +105,8 @@ class Columns:
     def _by_field(self, names: Iterable[str]) -> dict[str, str]:
         ranked = sorted((rank, name, field) for name in names for rank, field in [self._ranked(name)] if field)
         return {field: name for _, name, field in reversed(ranked) if field != "ignore"}
+
+
+@lru_cache(1)
+def _columns_for(params: str) -> Columns:
+    return Columns(IntakeParams.model_validate_json(params))

@@ -5,23 +5,23 @@ import io
 import json
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, Literal, cast
 
 import msgspec
 
+from casemill.intake.lines import Lines, read_lines
 from casemill.intake.parsing import encode, parse
 from casemill.intake.pieces import Record
 from casemill.intake.sheets import Sheet, csv_sheet, workbook_sheets
-from casemill.intake.unusable import MAX_DOCUMENT_MB, MAX_RECORD_MB, Unusable, too_large
+from casemill.intake.unusable import MAX_DOCUMENT_MB, MAX_RECORD_BYTES, Unusable, too_large
 from casemill.store.errors import CasemillError
 
 Container = Literal["json", "csv", "workbook", "parquet"]
 
 _HEAD_BYTES = 1 << 16
-_MAX_RECORD_BYTES = MAX_RECORD_MB << 20
 _OPENS_JSON = re.compile(r'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[\[\]{"]|$))')
 _OPENS_DOCUMENT = re.compile(rb"\s*(?:\[|\{\s*\n)")
 _LINES_SUFFIXES = {".jsonl", ".ndjson"}
@@ -46,16 +46,22 @@ def opened(path: Path, name: str) -> Iterator[tuple[Container, IO[bytes]]]:
         raise CasemillError(f"{name} cannot be read: {error.strerror}.") from None
 
 
-def read_records(path: Path, name: str, is_column: Callable[[str], bool]) -> Iterator[Record]:
+@contextmanager
+def opened_records(path: Path, name: str, is_column: Callable[[str], bool]) -> Iterator[Iterable[Record]]:
     with opened(path, name) as (container, file):
         if container == "json":
-            yield from json_records(file, path)
+            yield json_records(file, path)
         elif container == "parquet":
             rows = (row for frame in parquet_frames(file) for row in frame.iter_rows(named=True))
-            yield from (Record(line, encode(row)) for line, row in enumerate(rows, 1))
+            yield (Record(line, encode(row)) for line, row in enumerate(rows, 1))
         else:
-            for sheet in sheets_of(container, file, is_column):
-                yield from (Record(line, row) for line, row in sheet.named_rows())
+            sheets = sheets_of(container, file, is_column)
+            yield (Record(line, row) for sheet in sheets for line, row in sheet.named_rows())
+
+
+def read_records(path: Path, name: str, is_column: Callable[[str], bool]) -> Iterator[Record]:
+    with opened_records(path, name, is_column) as records:
+        yield from records
 
 
 def sheets_of(container: Container, file: IO[bytes], is_column: Callable[[str], bool]) -> list[Sheet]:
@@ -76,7 +82,7 @@ def parquet_frames(file: IO[bytes], choose: Callable[[list[str]], str] | None = 
         raise Unusable("the Parquet file is cut short or damaged; download it again") from None
 
 
-def json_records(file: IO[bytes], path: Path) -> Iterator[Record]:
+def json_records(file: IO[bytes], path: Path) -> Iterable[Record]:
     """The lines of a JSON Lines file, or the items of one array, or one object."""
     encoding = json.detect_encoding(_head(file))
     if not encoding.startswith("utf-8"):
@@ -85,9 +91,9 @@ def json_records(file: IO[bytes], path: Path) -> Iterator[Record]:
     file.seek(start)
     head = _head(file)
     is_lines = not _OPENS_DOCUMENT.match(head) and (_LINES_SUFFIXES & set(path.suffixes) or _has_lines(file))
-    records = _lines(file, start) if is_lines else _items(_document(file), start)
     if isinstance(file, io.BufferedReader):
-        return records
+        return Lines(path, start, path.stat().st_size) if is_lines else _items(_document(file), start)
+    records = read_lines(file, start) if is_lines else _items(_document(file), start)
     return (Record(line, value) for line, value, _ in records)
 
 
@@ -112,27 +118,10 @@ def _container(head: bytes, path: Path) -> Container:
 def _has_lines(file: IO[bytes]) -> bool:
     """Whether an object opens the next line too, which it never does inside one document."""
     start = file.tell()
-    first = file.readline(_MAX_RECORD_BYTES)
+    first = file.readline(MAX_RECORD_BYTES)
     rest = _head(file).lstrip(b"\r\n")
     file.seek(start)
     return not first.rstrip().endswith(b"[") and (rest.startswith(b"{") or b'}\n{"' in rest.replace(b"\r", b""))
-
-
-def _lines(file: IO[bytes], offset: int) -> Iterator[Record]:
-    line = 0
-    while data := file.readline(_MAX_RECORD_BYTES + 1):
-        line += 1
-        if len(data) > _MAX_RECORD_BYTES:
-            while data and not data.endswith(b"\n"):
-                offset += len(data)
-                data = file.readline(_HEAD_BYTES)
-            yield Record(line, too_large())
-        elif data.startswith(b"{"):
-            yield Record(line, data, offset)
-        # Files that were joined with `cat` carry their byte-order marks along.
-        elif text := data.removeprefix("\ufeff".encode()).strip():
-            yield Record(line, text)
-        offset += len(data)
 
 
 def _document(file: IO[bytes]) -> bytes:
@@ -160,6 +149,6 @@ def _items(data: bytes, start: int) -> Iterator[Record]:
         for item in map(bytes, _split_array(value) if is_array else [value]):
             found = data.index(item[:64], position)
             line += data.count(b"\n", position, found)
-            yield Record(line, too_large() if is_array and len(item) > _MAX_RECORD_BYTES else item, start + found)
+            yield Record(line, too_large() if is_array and len(item) > MAX_RECORD_BYTES else item, start + found)
             line += item.count(b"\n") + is_one_line
             position = found + len(item)

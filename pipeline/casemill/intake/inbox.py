@@ -4,42 +4,51 @@ A first reading skims every record and notes where it lies. A second reads the r
 """
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import cast
+from typing import TypeVar
 
-from casemill.intake.annotations import combine
+from casemill.intake.bundles import Batch, read_batch, reject, waiting
 from casemill.intake.columns import Columns
-from casemill.intake.files import read_records
-from casemill.intake.formats.table import KNOWN, Unrecognised, is_column, split
-from casemill.intake.index import Index, StoredNote
-from casemill.intake.merge import merge
-from casemill.intake.parsing import Fields, parse, skim
-from casemill.intake.pieces import Note, Part, Record
+from casemill.intake.files import opened_records
+from casemill.intake.formats.table import KNOWN, TRACE_READERS, is_column
+from casemill.intake.index import Index, Packed
+from casemill.intake.lines import Lines
+from casemill.intake.pieces import Record
+from casemill.intake.sharing import Helpers
+from casemill.intake.skimming import skim_stretch
 from casemill.intake.times import with_settled_dates
-from casemill.intake.unusable import Unusable
-from casemill.store.canonical import to_json
 from casemill.store.errors import CasemillError
 from casemill.store.files import visible_files
 from casemill.store.progress import progress
 from casemill_schemas.params.intake import IntakeParams
-from casemill_schemas.records import Annotation, Bundle, Incident, Reject
+from casemill_schemas.records import Bundle, Reject
+
+Item = TypeVar("Item")
+
+BYTES_FOR_A_HELPER = 100_000_000
+"""Less is read before a helper has started."""
+_MAX_HELPERS = 3
+_TASK_BYTES = 4_000_000
+_TASK_ITEMS = 1000
 
 
-def read_inbox(folder: Path, params: IntakeParams) -> Iterator[Bundle | Reject]:
+def read_inbox(folder: Path, params: IntakeParams, cores: int = 1) -> Iterator[Bundle | Reject]:
     """Incidents in the order of their ids, then the annotations that wait for theirs. The text is raw."""
     # Langfuse's blob export lists its files in `manifests`.
     paths = [path for path in visible_files(folder) if path.parent.name != "manifests" or path.parent == folder]
     names = [path.relative_to(folder).as_posix().encode(errors="replace").decode() for path in paths]
     try:
-        with Index(paths) as index:
-            reading = _Reading(index, names, Columns(params))
-            for file, path in enumerate(progress(paths, "inbox", "files")):
-                yield from reading.skim_file(file, path)
+        count = min(cores - 1, _MAX_HELPERS, sum(path.stat().st_size for path in paths) // BYTES_FOR_A_HELPER)
+        with closing(Index()) as index, closing(Helpers(count)) as helpers:
+            reading = _Reading(paths, names, Columns(params), index, helpers)
+            for file in progress(range(len(paths)), "inbox", "files"):
+                yield from reading.skim_file(file)
             yield from reading.incidents()
-            yield from reading.waiting()
-    except (OSError, sqlite3.OperationalError) as error:
+            yield from waiting(index.waiting_notes(), dict(enumerate(names)))
+    except (OSError, sqlite3.OperationalError, sqlite3.DataError) as error:
         raise CasemillError(
             f"Reading the inbox failed: {getattr(error, 'strerror', None) or error}. "
             "Its files must stay in place during a build, and the temporary folder (TMPDIR) needs room for a copy."
@@ -47,86 +56,59 @@ def read_inbox(folder: Path, params: IntakeParams) -> Iterator[Bundle | Reject]:
 
 
 class _Reading:
-    def __init__(self, index: Index, names: list[str], columns: Columns) -> None:
-        self.index, self.names, self.columns = index, names, columns
+    def __init__(self, paths: list[Path], names: list[str], columns: Columns, index: Index, helpers: Helpers) -> None:
+        self.paths, self.names, self.columns, self.index, self.helpers = paths, names, columns, index, helpers
 
-    def skim_file(self, file: int, path: Path) -> Iterator[Reject]:
-        name = self.names[file]
+    def skim_file(self, file: int) -> Iterator[Reject]:
+        name, work = self.names[file], partial(skim_stretch, columns=self.columns)
         has_known = has_unknown = False
-        records = read_records(path, name, partial(is_column, columns=self.columns))
-        for record in progress(with_settled_dates(records, self.columns), "reading", "records"):
-            is_known, problems = self._skim_record(file, record)
-            has_known |= is_known
-            has_unknown |= any(type(problem) is Unrecognised for problem in problems)
-            for reason in dict.fromkeys(map(str, problems)):
-                yield self._reject(file, record.line, reason)
+        before = 0
+        with opened_records(self.paths[file], name, partial(is_column, columns=self.columns)) as records:
+            stretches = progress(self._stretches(records), "reading", "blocks")
+            for skimmed in self.helpers.map(work, stretches, lambda stretch: isinstance(stretch, Lines)):
+                self.index.add(skimmed.rows, file, before)
+                yield from (reject(name, before + line, reason) for line, reason in skimmed.set_aside)
+                has_known |= skimmed.has_known
+                has_unknown |= skimmed.has_unknown
+                before += skimmed.lines
         if has_unknown and not has_known:
             raise CasemillError(
                 f"{name}: unknown format. casemill reads {KNOWN}. Move the file out of the inbox, or map its columns "
                 "in params.yaml, like `intake: {columns: {Customer said: input, Bot said: output}}`."
             )
 
-    def _skim_record(self, file: int, record: Record) -> tuple[bool, list[Unusable]]:
-        """Whether its format is known, and why any of it is set aside."""
-        line, value, offset = record
-        try:
-            if isinstance(value, Unusable):
-                raise value
-            fields = skim(value)
-        except Unusable as problem:
-            return False, [problem]
-        is_known, problems = False, []
-        for piece in split(fields, self.columns):
-            is_known |= type(piece) is not Unrecognised
-            if isinstance(piece, Part):
-                in_file = offset is not None and piece.value is fields
-                self.index.add_part(piece, file, line, (offset or 0, _size(value)) if in_file else None)
-            elif isinstance(piece, Note):
-                self.index.add_note(piece, file, line)
-            else:
-                problems.append(piece)
-        return is_known or not problems, problems
+    def _stretches(self, records: Iterable[Record]) -> Iterator[Iterable[Record]]:
+        if isinstance(records, Lines):
+            return records.cut(_TASK_BYTES)
+        records = with_settled_dates(records, self.columns)
+        return _tasks(records, lambda record: len(record.value) if type(record.value) is bytes else 0)
 
     def incidents(self) -> Iterator[Bundle | Reject]:
-        for incident_id, parts in self.index.incidents():
-            notes = self.index.notes_of(incident_id)
-            facts = [parse(value) for value in sorted({note.value for note in notes if note.kind == "facts"})]
-            incident, set_aside = merge(incident_id, parts, facts, self.index, self.columns)
-            for place in sorted({(part.file, part.line, reason) for part, reason in set_aside}):
-                yield self._reject(*place)
-            if incident is None:
-                self.index.disown(incident_id)
-                continue
-            file, line = min((part.file, part.line) for part in parts)
-            incident.update(file=self.names[file], line=line)
-            yield Bundle(cast(Incident, incident), self._annotations(incident_id, notes) if notes else [])
+        batches = map(self._batch, _tasks(self.index.incidents(), lambda packed: packed.size))
+        for item in self.helpers.map(partial(read_batch, columns=self.columns), batches, _is_of_traces):
+            if isinstance(item, str):
+                self.index.disown(item)
+            else:
+                yield item
 
-    def waiting(self) -> Iterator[Bundle | Reject]:
-        for target, notes in self.index.waiting_notes():
-            if annotations := self._annotations(target, notes):
-                yield Bundle(None, annotations)
-            for place in sorted(
-                {(note.file, note.line) for note in notes if note.kind == "facts" and b'"feedback"' in note.value}
-            ):
-                yield self._reject(
-                    *place, "a score or comment whose trace or ticket is not in the inbox; export them together"
-                )
-
-    def _annotations(self, incident_id: str, notes: list[StoredNote]) -> list[Annotation]:
-        """Sorted by content. One that is repeated counts once."""
-        distinct: dict[tuple[str, str], Fields] = {}
-        for note in sorted(notes, key=lambda note: (note.file, note.line)):
-            value = parse(note.value)
-            distinct.setdefault((to_json(value), note.kind), value | {"file": self.names[note.file], "line": note.line})
-        ordered = [(kind, value) for (_, kind), value in sorted(distinct.items())]
-        whole = [value for kind, value in ordered if kind == "annotation"]
-        whole += combine(value for kind, value in ordered if kind == "answer")
-        return [cast(Annotation, {"incident_id": incident_id, **each}) for each in whole]
-
-    def _reject(self, file: int, line: int, reason: str) -> Reject:
-        return Reject(file=self.names[file], line=line, stage="intake", reason=reason)
+    def _batch(self, incidents: list[Packed]) -> Batch:
+        files = {file for packed in incidents for file in packed.files()}
+        return Batch(incidents, {file: self.paths[file] for file in files}, {file: self.names[file] for file in files})
 
 
-def _size(line: bytes) -> int:
-    """Without its line end, so that the last line of a file equals a copy of it."""
-    return len(line) - line.endswith(b"\n") - line.endswith(b"\r\n")
+def _is_of_traces(batch: Batch) -> bool:
+    """Other records are no larger than their incidents, which would take longer to send back than to read."""
+    return all(packed.readers & TRACE_READERS.keys() for packed in batch.incidents)
+
+
+def _tasks(items: Iterable[Item], size_of: Callable[[Item], int]) -> Iterator[list[Item]]:
+    task: list[Item] = []
+    size = 0
+    for item in items:
+        task.append(item)
+        size += size_of(item)
+        if size >= _TASK_BYTES or len(task) >= _TASK_ITEMS:
+            yield task
+            task, size = [], 0
+    if task:
+        yield task

@@ -1,41 +1,36 @@
 """Where each piece of the inbox lies, and which incident it belongs to.
 
-The index and the spool are temporary files without a name, so raw text outlives no process and memory stays flat.
+The index is a temporary file without a name, so raw text outlives no process and memory stays flat.
 """
 
 import sqlite3
-import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack
 from importlib.resources import files
 from itertools import groupby
 from operator import itemgetter
-from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
+
+from msgspec import Struct, msgpack
 
 from casemill.intake.parsing import encode
-from casemill.intake.pieces import Note, Part
+from casemill.intake.pieces import Note, Part, Record
+from casemill.intake.places import Segment, segments_of
 from casemill.intake.targets import resolve_targets
 
-_ROWS_PER_INSERT = 2000
-_OPEN_FILES = 64
-_SPOOL = -1
+Rows = dict[str, list[tuple[Any, ...]]]
+"""By table."""
 
 
-class Stored(NamedTuple):
+class Stored(Struct, array_like=True, gc=False):
     """A part, as the second reading finds it."""
 
-    incident: str
     key: str
     reader: str
-    session: str | None
-    aliases: str
-    is_chained: bool
-    file: int
     line: int
-    source: int
-    offset: int
-    size: int
+    session: str | None
+    is_chained: bool
+    segments: list[Segment]
+    file: int = 0
 
 
 class StoredNote(NamedTuple):
@@ -46,69 +41,95 @@ class StoredNote(NamedTuple):
     line: int
 
 
-class Index(ExitStack):
-    def __init__(self, paths: list[Path]) -> None:
-        super().__init__()
-        self._paths = paths
-        self._open: dict[int, IO[bytes]] = {}
-        self._spool = self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        self._spooled = 0
-        self._db = sqlite3.connect("", check_same_thread=False)
-        self.callback(self._db.close)
-        self.callback(self._close_files)
-        self._db.executescript(_script("index.sql"))
-        self._parts: list[tuple[Any, ...]] = []
+class Packed(NamedTuple):
+    """All that the index has of one incident."""
 
-    def add_part(self, part: Part, file: int, line: int, place: tuple[int, int] | None) -> None:
-        """`place` is the offset and size of the part in its file. Without one, it is copied to the spool."""
-        source = file
-        if place is None:
-            source, place = _SPOOL, (self._spooled, self._spool.write(encode(part.value)))
-            self._spooled += place[1]
-        aliases = "\n".join(part.aliases)
-        self._parts.append(
-            (
-                part.key,
-                part.reader,
-                part.session,
-                aliases,
-                bool(part.links),
-                file,
-                line,
-                source,
-                *place,
-                part.user,
-                part.time,
-            )
-        )
+    incident_id: str
+    rows: list[tuple[int, int, bytes]]  # a file, the lines before a stretch of it, and that stretch's parts
+    notes: list[StoredNote]
+    readers: set[str]
+    size: int
+
+    def files(self) -> set[int]:
+        return {file for file, _, _ in self.rows} | {note.file for note in self.notes}
+
+    def parts(self) -> Iterator[Stored]:
+        for file, before, parts in self.rows:
+            for part in _decode_parts(parts):
+                part.file = file
+                part.line += before
+                yield part
+
+
+_decode_parts = msgpack.Decoder(list[Stored]).decode
+
+
+class Entries:
+    """Rows for the index. The parts of a trace share one, since a row costs more than a span."""
+
+    def __init__(self) -> None:
+        self._rows: Rows = {"parts": [], "links": [], "mentions": [], "notes": []}
+        self._traces: dict[tuple[Any, ...], tuple[list[Stored], list[str], list[float]]] = {}
+
+    def add_part(self, part: Part, record: Record) -> None:
+        shared = part.key, part.reader, part.session, part.user
+        stored, aliases, times = self._traces.get(shared) or self._traces.setdefault(shared, ([], [], []))
+        segments = segments_of(part.value, record)
+        stored.append(Stored(part.key, part.reader, record.line, part.session, bool(part.links), segments))
+        aliases += part.aliases
+        if part.time is not None:
+            times.append(part.time)
         if part.links:
-            self._db.executemany(
-                "INSERT OR IGNORE INTO links VALUES (?, ?, ?)",
-                [(link, part.previous or "", part.key) for link in part.links],
-            )
+            self._rows["links"] += [(link, part.previous or "", part.key) for link in part.links]
         if part.mentions:
-            self._db.executemany("INSERT INTO mentions VALUES (?, ?)", [(part.key, name) for name in part.mentions])
-        if len(self._parts) >= _ROWS_PER_INSERT:
-            self._flush()
+            self._rows["mentions"] += [(part.key, name) for name in part.mentions]
 
-    def add_note(self, note: Note, file: int, line: int) -> None:
-        self._db.execute(
-            "INSERT INTO notes VALUES (?, ?, ?, ?, ?)", (note.target, note.kind, encode(note.value), file, line)
+    def add_note(self, note: Note, line: int) -> None:
+        self._rows["notes"].append((note.target, note.kind, encode(note.value), line))
+
+    def rows(self) -> Rows:
+        for shared, (stored, aliases, times) in self._traces.items():
+            size = sum(len(each) if isinstance(each, bytes) else each[1] for part in stored for each in part.segments)
+            self._rows["parts"].append(
+                (*shared, min(times, default=None), "\n".join(aliases), size, msgpack.encode(stored))
+            )
+        return self._rows
+
+
+class Index:
+    def __init__(self) -> None:
+        self._db = sqlite3.connect("", check_same_thread=False)
+        self._db.executescript(_script("index.sql"))
+
+    def close(self) -> None:
+        self._db.close()
+
+    def add(self, rows: Rows, file: int, before: int) -> None:
+        """The rows' lines are counted from the one after `before`."""
+        insert = self._db.executemany
+        insert(
+            "INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [(file, before, *row) for row in rows["parts"]]
         )
+        insert(
+            "INSERT INTO notes VALUES (?, ?, ?, ?, ?)", [(*note, file, before + line) for *note, line in rows["notes"]]
+        )
+        insert("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", rows["links"])
+        insert("INSERT INTO mentions VALUES (?, ?)", rows["mentions"])
 
-    def incidents(self) -> Iterator[tuple[str, list[Stored]]]:
+    def incidents(self) -> Iterator[Packed]:
         """In the order of their ids. Nothing can be added after this."""
-        self._flush()
-        self._spool.flush()
         self._db.executescript(_script("owners.sql"))
         resolve_targets(self._db)
-        rows = self._db.execute(f"SELECT {', '.join(Stored._fields)} FROM owned ORDER BY incident")
-        for incident, parts in groupby(rows, itemgetter(0)):
-            yield incident, list(map(Stored._make, parts))
-
-    def notes_of(self, incident: str) -> list[StoredNote]:
-        query = "SELECT notes.* FROM targets JOIN notes USING (target) WHERE incident = ?"
-        return list(map(StoredNote._make, self._db.execute(query, (incident,))))
+        # The parts may hold whole records, so they are fetched after the sorting.
+        self._db.execute("CREATE TABLE sorted AS SELECT incident, part FROM owned ORDER BY incident")
+        rows = self._db.execute(
+            "SELECT incident, reader, size, file, before, stored FROM sorted CROSS JOIN parts ON parts.rowid = part "
+            "ORDER BY sorted.rowid"
+        )
+        for incident, own in groupby(rows, itemgetter(0)):
+            found = list(own)
+            readers, size = {row[1] for row in found}, sum(row[2] for row in found)
+            yield Packed(incident, [row[3:] for row in found], self._notes_of(incident), readers, size)
 
     def disown(self, incident: str) -> None:
         """Lets the notes of a rejected incident wait for a better export."""
@@ -119,22 +140,9 @@ class Index(ExitStack):
         for target, notes in groupby(rows, itemgetter(0)):
             yield target, list(map(StoredNote._make, notes))
 
-    def read(self, part: Stored) -> bytes:
-        file = self._spool if part.source == _SPOOL else self._open.get(part.source)
-        if file is None:
-            if len(self._open) >= _OPEN_FILES:
-                self._close_files()
-            file = self._open[part.source] = self._paths[part.source].open("rb", buffering=0)
-        file.seek(part.offset)
-        return file.read(part.size)
-
-    def _flush(self) -> None:
-        self._db.executemany(f"INSERT INTO parts VALUES ({', '.join('?' * 12)})", self._parts)
-        self._parts.clear()
-
-    def _close_files(self) -> None:
-        while self._open:
-            self._open.popitem()[1].close()
+    def _notes_of(self, incident: str) -> list[StoredNote]:
+        query = "SELECT notes.* FROM targets JOIN notes USING (target) WHERE incident = ?"
+        return list(map(StoredNote._make, self._db.execute(query, (incident,))))
 
 
 def _script(name: str) -> str:

@@ -1,7 +1,7 @@
 PRAGMA journal_mode = OFF;
 PRAGMA temp_store = FILE;
 
-CREATE TABLE parts (key, reader, session, aliases, is_chained, file, line, source, offset, size, user, time);
+CREATE TABLE parts (file, before, key, reader, session, user, time, aliases, size, stored);
 CREATE TABLE notes (target, kind, value, file, line);
 CREATE TABLE mentions (key, target);
 CREATE TABLE links (link, previous, key, PRIMARY KEY (link, previous, key)) WITHOUT ROWID;
@@ -12,5 +12,5 @@ CREATE TABLE targets (target PRIMARY KEY, incident) WITHOUT ROWID;
 CREATE INDEX targets_by_incident ON targets (incident);
 
 CREATE VIEW owned AS
-SELECT coalesce(owners.incident, parts.key) AS incident, parts.*
+SELECT coalesce(owners.incident, parts.key) AS incident, parts.rowid AS part, key, reader, session, aliases
 FROM parts LEFT JOIN owners USING (key);

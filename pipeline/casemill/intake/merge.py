@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 from casemill.intake.columns import Columns
 from casemill.intake.formats.plain import read_row
 from casemill.intake.formats.table import TRACE_READERS
-from casemill.intake.index import Index, Stored
+from casemill.intake.index import Stored
 from casemill.intake.parsing import Fields, parse, skim
+from casemill.intake.places import Files
 from casemill.intake.signals import signals_of
 from casemill.intake.traces.conversation import to_incident
 from casemill.intake.traces.span import Span
@@ -29,8 +30,8 @@ class Merged(NamedTuple):
     set_aside: list[tuple[Stored, str]]
 
 
-def merge(incident_id: str, parts: list[Stored], facts: list[Fields], index: Index, columns: Columns) -> Merged:
-    reading = _Versions(index, columns)
+def merge(incident_id: str, parts: list[Stored], facts: list[Fields], files: Files, columns: Columns) -> Merged:
+    reading = _Versions(files, columns)
     reading.read([part for part in parts if not part.is_chained or part.key == incident_id])
     # The last of a chain of logged calls repeats the others, unless the provider kept the history.
     if earlier := [part for part in parts if part.is_chained and part.key != incident_id]:
@@ -51,8 +52,8 @@ def merge(incident_id: str, parts: list[Stored], facts: list[Fields], index: Ind
 class _Versions:
     """What an incident's parts hold: spans of traces, and whole versions of it with their rank."""
 
-    def __init__(self, index: Index, columns: Columns) -> None:
-        self._index, self._columns = index, columns
+    def __init__(self, files: Files, columns: Columns) -> None:
+        self._files, self._columns = files, columns
         self.spans: list[Span] = []
         self.versions: list[tuple[int, Fields]] = []
         self.parts: list[Stored] = []
@@ -61,7 +62,8 @@ class _Versions:
     def read(self, parts: list[Stored]) -> None:
         """In an order that their content decides, and a repeated record once."""
         last = None
-        for _, data, part in sorted((len(data := self._index.read(part)), data, part) for part in parts):
+        texts = ((self._files.read(part.file, part.segments), part) for part in parts)
+        for data, part in sorted(texts, key=lambda each: (len(each[0]), each[0], each[1].file, each[1].line)):
             if data != last:
                 try:
                     self._add(part, data)

@@ -5,7 +5,7 @@ import json
 import re
 import warnings
 from collections.abc import Callable
-from typing import Any, TypedDict
+from typing import Any, TypedDict, TypeVar
 
 import msgspec
 import orjson
@@ -14,10 +14,11 @@ from msgspec import Raw
 from casemill.intake.unusable import Unusable, too_deep
 
 Fields = dict[str, Any]
+Decoded = TypeVar("Decoded")
 
 _decode = msgspec.json.Decoder().decode
 _skim_object = msgspec.json.Decoder(dict[str, Raw]).decode
-_skim_array = msgspec.json.Decoder(list[Raw]).decode
+_SKIMS = {ord("["): msgspec.json.Decoder(list[Raw]).decode, ord('"'): _decode, ord("n"): _decode}
 encode = msgspec.json.Encoder().encode
 
 _OPENS_JSON = re.compile(r'\s*[\[{"]').match
@@ -25,11 +26,11 @@ _STRING_LAYERS = 3
 _MAX_LITERAL_CHARS = 1_000_000
 
 
-def parse(data: bytes | Raw) -> Any:
+def parse(data: bytes | Raw | str) -> Any:
     try:
         return _decode(data)
     except (ValueError, RecursionError):
-        return _parse_leniently(bytes(data))
+        return _parse_leniently(data.encode() if isinstance(data, str) else bytes(data))
 
 
 def _parse_leniently(data: bytes) -> Any:
@@ -55,27 +56,51 @@ def skim(value: Any) -> Any:
     if type(value) is not Raw and type(value) is not bytes:
         return value
     try:
-        return _skim_array(value) if memoryview(value)[0] == ord("[") else _skim_object(value)
+        return _SKIMS.get(memoryview(value)[0], _skim_object)(value)
     except (ValueError, RecursionError):
         return parse(value)
 
 
-def skimmer(parsed: str, held: str) -> Callable[[Any], Fields]:
-    """A quicker `skim` for records with many keys: it parses some, holds others, and drops the rest."""
-    types = dict.fromkeys(parsed.split(), Any) | dict.fromkeys(held.split(), Raw)
-    decode = msgspec.json.Decoder(TypedDict("Skimmed", types, total=False)).decode  # type: ignore[operator]
+def shape(read: str = "", held: str = "", nested: Fields | None = None) -> Any:
+    """The type of an object of which some keys are parsed, some held, some have a type, and the rest are dropped."""
+    types = dict.fromkeys(read.split(), Any) | dict.fromkeys(held.split(), Raw) | (nested or {})
+    return TypedDict("Shape", types, total=False)  # type: ignore[operator]
+
+
+def skimmer(expected: Any) -> Callable[[Any], Fields]:
+    """A quicker `skim` for objects that have the shape expected. Others are skimmed as usual."""
+    decode = msgspec.json.Decoder(expected).decode
 
     def skim_known(value: Any) -> Fields:
+        if type(value) is dict:
+            return value
         try:
             return decode(value)
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, RecursionError):
             return object_in(value)
 
     return skim_known
 
 
+def decoder(expected: type[Decoded]) -> Callable[[Any], Decoded]:
+    """Raises ValueError for a value of another type."""
+    decode = msgspec.json.Decoder(expected).decode
+
+    def decode_leniently(data: Any) -> Decoded:
+        try:
+            return decode(data)
+        except (TypeError, ValueError):
+            return decode(encode(parse(data) if type(data) in (bytes, Raw) else data))
+
+    return decode_leniently
+
+
+def parsed(value: Any) -> Any:
+    return parse(value) if type(value) is Raw else value
+
+
 def whole(record: Fields) -> Fields:
-    return {key: parse(value) if type(value) is Raw else value for key, value in record.items()}
+    return {key: parsed(value) for key, value in record.items()}
 
 
 def pick(record: Fields, *keys: str) -> Any:
@@ -90,24 +115,27 @@ def pick(record: Fields, *keys: str) -> Any:
     return None
 
 
-def hold(record: Fields, key: str) -> Any:
-    """A value that may be large and may never be needed, left unparsed. None when it is empty."""
-    value = record.get(key)
-    if value is None or (type(value) is Raw and len(value) > len("null")):
-        return value
-    value = pick(record, key)
-    return None if value in ({}, []) else value
+def hold(record: Fields, *keys: str) -> Any:
+    """Like `pick`, for a value that may be large and may never be needed: it stays unparsed. None when it is empty."""
+    for key in keys:
+        if key in record:
+            value = record[key]
+            if type(value) is Raw and len(value) > 4:  # longer than null
+                return value
+            if (value := pick(record, key)) not in (None, {}, []):
+                return value
+    return None
 
 
 def unpack(value: Any) -> Any:
     """The object, array or text that hides in JSON strings. Other text stays as it is: `123` is a message."""
     if type(value) is Raw:
         value = parse(value)
-    for _ in range(_STRING_LAYERS):
-        if type(value) is not str or not _OPENS_JSON(value):
-            break
+    layers = _STRING_LAYERS
+    while type(value) is str and layers and _OPENS_JSON(value):
+        layers -= 1
         try:
-            value = parse(value.encode())
+            value = parse(value)
         except Unusable:
             break
     return value
@@ -115,6 +143,8 @@ def unpack(value: Any) -> Any:
 
 def object_in(value: Any) -> Fields:
     """The top level of the object that `value` is or spells; empty if there is none."""
+    if value is None:
+        return {}
     value = skim(value)
     if type(value) is str:
         value = unpack(value)

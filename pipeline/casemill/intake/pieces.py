@@ -20,7 +20,7 @@ class Part:
 
     reader: str  # row, excerpt, ticket, or a key of `formats.table.TRACE_READERS`
     key: str  # the id of its trace, ticket or row
-    value: Any
+    value: Any  # what encodes as its JSON. A tuple is that text in chunks.
     aliases: Sequence[str] = ()  # ids of its steps, by which a note may name it
     session: str | None = None
     user: str | None = None

@@ -61,7 +61,7 @@ def _sheet_column(sheet: Sheet, field: str) -> Iterator[str]:
             yield cells[at] if at < len(cells) else ""
 
 
-def _json_column(records: Iterator[Record], field: str) -> Iterator[str]:
+def _json_column(records: Iterable[Record], field: str) -> Iterator[str]:
     names: dict[str, None] = {}
     name, rows_without = None, 0
     for row in _objects(records):
@@ -77,7 +77,7 @@ def _json_column(records: Iterator[Record], field: str) -> Iterator[str]:
         _column_name(field, names)
 
 
-def _objects(records: Iterator[Record]) -> Iterator[dict[str, Any]]:
+def _objects(records: Iterable[Record]) -> Iterator[dict[str, Any]]:
     for line, value, _ in records:
         try:
             if isinstance(value, Unusable):

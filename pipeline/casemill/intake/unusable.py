@@ -1,6 +1,7 @@
 """Why a record is set aside, and the limits that are among the reasons."""
 
 MAX_RECORD_MB = 64
+MAX_RECORD_BYTES = MAX_RECORD_MB << 20
 MAX_DOCUMENT_MB = 1024
 MAX_NESTING = 250
 
@@ -10,6 +11,10 @@ MISSHAPEN = (AttributeError, LookupError, OverflowError, TypeError, ValueError, 
 
 class Unusable(Exception):
     """A record that goes to the rejects. The message is its reason, and never quotes it."""
+
+
+class Malformed(Unusable):
+    """A record that cannot be parsed, and so says nothing of its file's format."""
 
 
 def too_large() -> Unusable:

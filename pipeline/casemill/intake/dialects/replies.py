@@ -2,12 +2,10 @@
 
 from typing import Any
 
-from msgspec import Raw
-
 from casemill.intake.dialects.messages import as_fields, is_message, read_messages, role_of
 from casemill.intake.dialects.requests import HIDDEN
 from casemill.intake.dialects.streams import joined_stream
-from casemill.intake.parsing import Fields, parse, pick, to_text, unpack
+from casemill.intake.parsing import Fields, parsed, pick, to_text, unpack
 from casemill_schemas.records import Message
 
 _ALTERNATIVES = ("choices", "candidates", "generations")
@@ -45,7 +43,7 @@ def read_reply(payload: Any) -> list[Message]:
         return []
     items = _items(value)
     if items is None:
-        written = parse(payload) if isinstance(payload, Raw) else payload
+        written = parsed(payload)
         items = [
             {
                 "role": "assistant",

@@ -4,7 +4,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from casemill.intake.dialects.requests import HIDDEN, Request
-from casemill.intake.parsing import Fields, identifier, object_in, pick, storable, to_text, unpack
+from casemill.intake.parsing import Fields, hold, identifier, object_in, parsed, pick, storable, to_text, unpack
 from casemill.intake.traces.span import Kind, Span
 from casemill_schemas.params.intake import IntakeParams
 
@@ -28,6 +28,7 @@ _MODEL_MARKS = {
     "gen_ai.input.messages",
 }
 _TOOL_NAME_KEYS = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name", "traceloop.entity.name")
+_AGENT_KEYS = ("gen_ai.agent.name", "agent.name", "agent_name")
 _TOOL_LIST_KEYS = ("gen_ai.tool.definitions", "ai.prompt.tools", "model_request_parameters")
 _INPUT_KEYS = (
     *("gen_ai.tool.call.arguments", "gcp.vertex.agent.tool_call_args", "tool_arguments", "ai.toolCall.args"),
@@ -55,11 +56,17 @@ _KEPT = {
     **dict.fromkeys(("promptVersion", "prompt_version"), "prompt_version"),
     **dict.fromkeys(("consent", "user_consent", "user.consent"), "consent"),
 }
+_KEPT_KEYS = _KEPT.keys()
+_ALL_KEYS = {
+    *(*_KIND_KEYS, *_MODEL_MARKS, *_TOOL_NAME_KEYS, *_AGENT_KEYS, *_TOOL_LIST_KEYS, *_INPUT_KEYS, *_OUTPUT_KEYS),
+    *(*_KEPT, "metadata"),
+}
 
 
 def keep_metadata(span: Span, source: Fields, params: IntakeParams) -> None:
-    for key in sorted(source.keys() & _KEPT.keys()) + params.metadata:
-        if (value := pick(source, key)) is not None:
+    keys = source.keys() & _KEPT_KEYS
+    for key in sorted(keys) + params.metadata if keys else params.metadata:
+        if (value := source.get(key)) is not None and (value := parsed(value)) is not None and value != "":
             if span.metadata is None:
                 span.metadata = {}
             span.metadata[_KEPT.get(key, key)] = value if type(value) is str else storable(value)
@@ -74,6 +81,9 @@ def read_framework_metadata(span: Span, metadata: Fields, params: IntakeParams) 
 
 def read_attributes(span: Span, attributes: Fields, params: IntakeParams) -> None:
     """Fills in what the span does not have yet."""
+    # Most spans of an application are of its requests and queries.
+    if not span.kind and not params.metadata and attributes.keys().isdisjoint(_ALL_KEYS):
+        return
     span.kind = span.kind or _kind(attributes)
     if span.kind == "tool":
         span.name = identifier(pick(attributes, *_TOOL_NAME_KEYS)) or span.name
@@ -82,10 +92,10 @@ def read_attributes(span: Span, attributes: Fields, params: IntakeParams) -> Non
             span.kind = None
     elif span.kind == "model":
         span.read_late = partial(_complete_call, attributes)
-    span.agent = identifier(pick(attributes, "gen_ai.agent.name", "agent.name", "agent_name")) or span.agent
-    span.tools = span.tools or pick(attributes, *_TOOL_LIST_KEYS)
-    span.input = pick(attributes, *_INPUT_KEYS) if span.input is None else span.input
-    span.output = pick(attributes, *_OUTPUT_KEYS) if span.output is None else span.output
+    span.agent = identifier(pick(attributes, *_AGENT_KEYS)) or span.agent
+    span.tools = span.tools or hold(attributes, *_TOOL_LIST_KEYS)
+    span.input = hold(attributes, *_INPUT_KEYS) if span.input is None else span.input
+    span.output = hold(attributes, *_OUTPUT_KEYS) if span.output is None else span.output
     keep_metadata(span, attributes, params)
     if "metadata" in attributes:
         read_framework_metadata(span, object_in(attributes["metadata"]), params)
@@ -113,19 +123,23 @@ def _complete_call(attributes: Fields, span: Span, request: Request) -> tuple[Re
     is_structured = type(unpack(span.output)) in (dict, list)
     output: Any = None if is_structured else _numbered(attributes, "llm.output_messages.", "gen_ai.completion.")
     if not (output or span.output) and attributes.keys() & {"ai.response.text", "ai.response.toolCalls"}:
-        output = {"content": attributes.get("ai.response.text"), "tool_calls": attributes.get("ai.response.toolCalls")}
+        output = {
+            "content": pick(attributes, "ai.response.text"),
+            "tool_calls": pick(attributes, "ai.response.toolCalls"),
+        }
     return request, output or span.output
 
 
 def _numbered(attributes: Fields, *prefixes: str) -> list[Any]:
     """The list that attributes like `prefix.0.role` spell, under the first prefix that has one."""
-    return next(filter(None, (_list_under(attributes, prefix) for prefix in prefixes)), [])
+    names = "\n".join(attributes)
+    return next(filter(None, (_list_under(attributes, prefix) for prefix in prefixes if prefix in names)), [])
 
 
 def _list_under(attributes: Fields, prefix: str) -> list[Any]:
     root: dict[Any, Any] = {}
     for key in [key for key in attributes if key.startswith(prefix)]:
-        if (value := attributes[key]) != HIDDEN:
+        if (value := parsed(attributes[key])) != HIDDEN:
             *path, last = _path(key, prefix)
             node = root
             for step in path:

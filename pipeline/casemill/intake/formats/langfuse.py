@@ -1,7 +1,10 @@
 """Langfuse's traces and observations, in camelCase or snake_case, from any of its export routes."""
 
 from collections.abc import Iterator
-from typing import Any
+from types import GenericAlias
+from typing import Any, Required
+
+from msgspec import Raw
 
 from casemill.intake.columns import Columns
 from casemill.intake.formats import scores
@@ -9,6 +12,7 @@ from casemill.intake.formats.conventions import KINDS, keep_metadata, read_attri
 from casemill.intake.parsing import (
     Fields,
     array_in,
+    decoder,
     hold,
     identifier,
     object_in,
@@ -16,6 +20,7 @@ from casemill.intake.parsing import (
     parse,
     pick,
     required_id,
+    shape,
     skimmer,
     to_text,
 )
@@ -23,22 +28,28 @@ from casemill.intake.pieces import Part, Piece
 from casemill.intake.signals import feedback
 from casemill.intake.times import seconds
 from casemill.intake.traces.span import Span
+from casemill_schemas.params.intake import IntakeParams
 
 _TRACE_LISTS = {"tags", "observations", "scores", "corrections", "comments", "input", "output", "metadata"}
-_skim_observation = skimmer(
-    parsed="id span_id parentObservationId parent_observation_id parent_span_id type name startTime start_time "
+_OBSERVATION = shape(
+    read="id span_id parentObservationId parent_observation_id parent_span_id type name startTime start_time "
     "updatedAt updated_at level statusMessage status_message environment release model providedModelName "
     "provided_model_name promptName prompt_name promptVersion prompt_version",
     held="input output metadata toolDefinitions tool_definitions toolCalls tool_calls",
 )
-_skim_id = skimmer(parsed="id", held="")
+_STEP = shape(read="id")
+_decode_observation, _skim_step = decoder(_OBSERVATION), skimmer(_STEP)
+skim_download, _open_download = (
+    skimmer(shape(held="scores", nested={"trace": Required[dict[str, Raw]], "observations": Required[observations]}))
+    for observations in (GenericAlias(list, _STEP), GenericAlias(list, _OBSERVATION))
+)
 
 
 def split_trace(record: Fields, columns: Columns) -> Iterator[Piece]:
     """A trace, or a download that holds one."""
     trace, observations = _trace_and_observations(record)
     key = required_id(pick(trace, "id"))
-    steps = [identifier(_skim_id(each).get("id")) or "" for each in observations]
+    steps = [identifier(_skim_step(each).get("id")) or "" for each in observations]
     yield _part("langfuse trace", key, record, trace, steps, "timestamp")
     for score in [*objects_in(trace.get("scores") or record.get("scores")), *objects_in(trace.get("corrections"))]:
         yield from scores.split_langfuse({"traceId": key, **score}, columns)
@@ -57,47 +68,53 @@ def split_score(record: Fields, columns: Columns) -> Iterator[Piece]:
 
 
 def read_trace(data: bytes, key: str, columns: Columns) -> list[Span]:
-    trace, observations = _trace_and_observations(object_in(data))
+    trace, observations = _trace_and_observations(_open_download(data))
     span = Span("langfuse", key, "", kind="trace", input=hold(trace, "input"), output=hold(trace, "output"))
     span.start, span.updated = seconds(pick(trace, "timestamp")), _updated(trace)
     keep_metadata(span, object_in(trace.get("metadata")), columns.params)
     keep_metadata(span, trace, columns.params)
-    return [span, *(step for each in observations for step in read_observation(each, key, columns))]
+    return [span, *[_observation(each, key, columns.params) for each in observations]]
 
 
-def read_observation(data: Any, key: str, columns: Columns) -> list[Span]:
-    row = _decoded(_skim_observation(data))
+def read_observation(data: bytes, key: str, columns: Columns) -> list[Span]:
+    return [_observation(data, key, columns.params)]
+
+
+def _observation(data: Any, key: str, params: IntakeParams) -> Span:
+    row = _decoded(data if type(data) is dict else _decode_observation(data))
+    get = row.get
     span = Span(
         "langfuse",
         key,
         required_id(pick(row, "id", "span_id")),
         parent=identifier(pick(row, "parentObservationId", "parent_observation_id", "parent_span_id")),
-        kind=KINDS.get(pick(row, "type").lower()),
-        name=identifier(pick(row, "name")),
-        start=seconds(pick(row, "startTime", "start_time")),
+        kind=KINDS.get(row["type"].lower()),
+        name=identifier(get("name")),
+        start=seconds(get("startTime") or get("start_time")),
         updated=_updated(row),
         input=hold(row, "input"),
         output=hold(row, "output"),
     )
-    if pick(row, "level") == "ERROR":
+    if get("level") == "ERROR":
         span.error = to_text(pick(row, "statusMessage", "status_message") or "error")
     metadata = object_in(row.get("metadata"))
     if span.kind == "model":
-        span.tools = hold(row, "toolDefinitions") or hold(row, "tool_definitions") or hold(metadata, "tools")
+        span.tools = hold(row, "toolDefinitions", "tool_definitions") or hold(metadata, "tools")
         if span.output is None and (calls := array_in(pick(row, "toolCalls", "tool_calls"))):
             span.output = {"tool_calls": calls}
-    if attributes := object_in(pick(metadata, "attributes")):
-        read_attributes(span, attributes, columns.params)
-    read_framework_metadata(span, metadata, columns.params)
-    keep_metadata(span, row, columns.params)
-    return [span]
+    if "attributes" in metadata and (attributes := object_in(pick(metadata, "attributes"))):
+        read_attributes(span, attributes, params)
+    if metadata:
+        read_framework_metadata(span, metadata, params)
+    keep_metadata(span, row, params)
+    return span
 
 
 def _trace_and_observations(record: Fields) -> tuple[Fields, list[Any]]:
     """A list of traces has only the ids of their observations."""
     trace = object_in(record["trace"]) if "trace" in record else _decoded(record)
     observations = array_in(record.get("observations")) or array_in(trace.get("observations"))
-    return trace, observations if observations and _skim_id(observations[0]) else []
+    return trace, observations if observations and _skim_step(observations[0]) else []
 
 
 def _part(reader: str, key: str, record: Fields, row: Fields, steps: list[str], *time_keys: str) -> Part:
@@ -113,9 +130,9 @@ def _updated(row: Fields) -> str | None:
 
 def _decoded(row: Fields) -> Fields:
     """Batch exports before March 2026 encoded every CSV cell as JSON."""
-    if not (identifier(pick(row, "id")) or "").startswith('"'):
+    if type(own := pick(row, "id")) is not str or not own.lstrip().startswith('"'):
         return row
-    return {key: parse(cell.encode()) if (cell := pick(row, key)) else None for key in row}
+    return {key: parse(cell) if (cell := pick(row, key)) else None for key in row}
 
 
 def _feedback(trace: Fields) -> Iterator[Fields]:

@@ -5,7 +5,18 @@ from collections.abc import Iterator
 from casemill.intake.columns import Columns
 from casemill.intake.formats.conventions import KINDS, read_framework_metadata
 from casemill.intake.formats.scores import said_of
-from casemill.intake.parsing import Fields, hold, identifier, object_in, objects_in, pick, required_id, skimmer, to_text
+from casemill.intake.parsing import (
+    Fields,
+    hold,
+    identifier,
+    object_in,
+    objects_in,
+    pick,
+    required_id,
+    shape,
+    skimmer,
+    to_text,
+)
 from casemill.intake.pieces import Part, Piece
 from casemill.intake.signals import feedback
 from casemill.intake.times import seconds
@@ -14,8 +25,10 @@ from casemill.store.canonical import fingerprint
 
 _ID_LENGTH = 36
 _skim_run = skimmer(
-    parsed="id run_id dotted_order parent_run_id run_type name start_time end_time error",
-    held="inputs outputs extra metadata custom_metadata",
+    shape(
+        read="id run_id dotted_order parent_run_id run_type name start_time end_time error",
+        held="inputs outputs extra metadata custom_metadata",
+    )
 )
 
 

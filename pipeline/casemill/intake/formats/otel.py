@@ -40,27 +40,32 @@ def finish(
         if event.name.startswith("gen_ai.") and not _MESSAGE_EVENT.fullmatch(event.name):
             attributes = event.body | attributes
     read_attributes(span, attributes, params)
-    span.events = [_unwrapped(event) for event in events if _MESSAGE_EVENT.fullmatch(event.name)]
-    if type(attributes.get("events")) is str:
+    if events:
+        span.events = [_unwrapped(event) for event in events if _MESSAGE_EVENT.fullmatch(event.name)]
+    if "events" in attributes and type(pick(attributes, "events")) is str:
         logged = enumerate(objects_in(attributes["events"]))
         span.events = [Event((0, place), to_text(each.get("event.name")), each) for place, each in logged]
     if "gen_ai.evaluation.name" in attributes:
         span.feedback = evaluation(attributes)
-    if (status and status.get("code") in _ERROR_CODES) or attributes.get("error.type"):
+    if (status and status.get("code") in _ERROR_CODES) or (
+        "error.type" in attributes and pick(attributes, "error.type")
+    ):
         raised = next((event.body for event in events if event.name == "exception"), {})
         stated = (status or {}).get("message") or pick(raised, "exception.message", "exception.type")
-        span.error = to_text(stated or attributes.get("error.type") or "error")
+        span.error = to_text(stated or pick(attributes, "error.type") or "error")
 
 
 def evaluation(attributes: Fields) -> Fields:
     name, value, label, why = (
-        attributes.get(f"gen_ai.evaluation.{key}") for key in ("name", "score.value", "score.label", "explanation")
+        pick(attributes, f"gen_ai.evaluation.{key}") for key in ("name", "score.value", "score.label", "explanation")
     )
     return feedback(name, label if value is None else value, why, "eval")
 
 
 def hex_id(value: Any, digits: int) -> str:
     """Ids should be hex, but protobuf printers write base64, and SDK dumps integers or a 0x prefix."""
+    if type(value) is str and len(value) == digits and value.isalnum() and value[1] != "x":
+        return value.lower()
     if type(value) is int:
         return f"{value:0{digits}x}"
     text = required_id(value)

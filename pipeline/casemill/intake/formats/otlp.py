@@ -1,10 +1,10 @@
 """OpenTelemetry's own JSON, for traces and for the log records that carry their messages."""
 
 from collections.abc import Iterator
+from itertools import count, groupby
 from typing import Any
 
 from msgspec import Raw, Struct
-from msgspec.json import Decoder
 
 from casemill.intake.columns import Columns
 from casemill.intake.formats.conventions import SESSION_KEYS, USER_KEYS, keep_metadata
@@ -12,13 +12,17 @@ from casemill.intake.formats.otel import attribute_map, attribute_value, evaluat
 from casemill.intake.formats.scores import said_of
 from casemill.intake.parsing import (
     Fields,
-    encode,
+    decoder,
+    hold,
     identifier,
     object_in,
     parse,
     pick,
+    shape,
+    skimmer,
     to_text,
     unpack,
+    whole,
 )
 from casemill.intake.pieces import Part, Piece
 from casemill.intake.times import seconds
@@ -46,36 +50,62 @@ class _Group(Struct):
     scope_logs: list[_Scope] | None = None
 
 
-class _Attribute(Struct, gc=False):
+class _Key(Struct, gc=False):
     key: str
     value: Raw = Raw(b"null")
 
 
-class _Head(Struct):
+class _Ids(Struct, gc=False):
     traceId: Any = None
     trace_id: Any = None
     spanId: Any = None
     span_id: Any = None
     startTimeUnixNano: Any = None
     start_time_unix_nano: Any = None
+
+
+class _Head(_Ids, gc=False):
+    attributes: list[_Key] | dict[str, Any] | None = None
+
+
+class _Attribute(Struct, gc=False):
+    key: str
+    value: dict[str, Raw] | list[Any] | str | int | float | bool | None = None
+
+
+class _Span(_Ids, gc=False):
+    parentSpanId: Any = None
+    parent_span_id: Any = None
+    name: Any = None
+    status: Any = None
+    events: Any = None
     attributes: list[_Attribute] | dict[str, Any] | None = None
 
 
-_decode_groups = Decoder(list[_Group] | None).decode
-_decode_head = Decoder(_Head).decode
+class _Part(Struct):
+    resource: Any
+    spans: list[_Span]
+
+
+skim_export = skimmer(shape(nested=dict.fromkeys(_GROUP_KEYS, tuple[_Group, ...])))
+_decode_groups = decoder(list[_Group])
+_decode_head = decoder(_Head)
+_decode_part = decoder(_Part)
 
 
 def split_traces(record: Fields, columns: Columns) -> Iterator[Piece]:
     for resource, spans in _by_resource(record):
         by_trace: dict[str, list[tuple[Raw, _Head]]] = {}
-        for raw in spans:
-            head = _decode_head(raw)
-            by_trace.setdefault(hex_id(head.traceId or head.trace_id, 32), []).append((raw, head))
+        heads = zip(spans, map(_decode_head, spans), strict=True)
+        for trace, run in groupby(heads, lambda each: each[1].traceId or each[1].trace_id):
+            by_trace.setdefault(hex_id(trace, 32), []).extend(run)
         for key, own in by_trace.items():
+            listed = [chunk for raw, _ in own for chunk in (b",", raw)][1:]
             steps = [hex_id(head.spanId or head.span_id, 16) for _, head in own]
-            part = Part("otlp", key, {"resource": resource, "spans": [raw for raw, _ in own]}, steps)
+            part = Part("otlp", key, (b'{"resource":', resource, b',"spans":[', *listed, b"]}"), steps)
             for _, head in own:
-                place_in_session(part, _placing_attributes(head), head.startTimeUnixNano or head.start_time_unix_nano)
+                if attributes := _placing_attributes(head):
+                    place_in_session(part, attributes, head.startTimeUnixNano or head.start_time_unix_nano)
             yield part
 
 
@@ -105,9 +135,9 @@ def split_logs(record: Fields, columns: Columns) -> Iterator[Piece]:
 
 
 def read_spans(data: bytes, key: str, columns: Columns) -> list[Span]:
-    record = parse(data)
-    spans = [_span(raw, key, columns.params) for raw in pick(record, "spans")]
-    keep_metadata(spans[0], attribute_map((pick(record, "resource") or {}).get("attributes")), columns.params)
+    part = _decode_part(data)
+    spans = [_span(raw, key, columns.params) for raw in part.spans]
+    keep_metadata(spans[0], attribute_map((part.resource or {}).get("attributes")), columns.params)
     return spans
 
 
@@ -121,8 +151,8 @@ def read_log(data: bytes, key: str, columns: Columns) -> list[Span]:
 
 def _by_resource(record: Fields) -> Iterator[tuple[Raw, list[Raw]]]:
     """The spans or log records of each resource."""
-    for value in (record[key] for key in _GROUP_KEYS if key in record):
-        for group in _decode_groups(value if type(value) is Raw else encode(value)) or ():
+    for value in filter(None, (hold(record, key) for key in _GROUP_KEYS)):
+        for group in value if type(value) is tuple else _decode_groups(value):
             scopes = group.scopeSpans or group.scope_spans or group.instrumentationLibrarySpans
             lists = (
                 each.spans or each.logRecords or each.log_records
@@ -131,21 +161,26 @@ def _by_resource(record: Fields) -> Iterator[tuple[Raw, list[Raw]]]:
             yield group.resource, [item for items in lists for item in items or ()]
 
 
-def _start(span: Fields) -> float | None:
-    return seconds(pick(span, "startTimeUnixNano", "start_time_unix_nano"))
-
-
-def _span(raw: Fields, key: str, params: IntakeParams) -> Span:
-    parent = pick(raw, "parentSpanId", "parent_span_id")
-    span = Span("otlp", key, hex_id(pick(raw, "spanId", "span_id"), 16), hex_id(parent, 16) if parent else None)
-    span.name, span.start = identifier(raw.get("name")), _start(raw)
-    events = [
-        Event(
-            (seconds(pick(event, "timeUnixNano", "time_unix_nano")) or 0, place),
-            event.get("name", ""),
-            attribute_map(event.get("attributes")),
-        )
-        for place, event in enumerate(raw.get("events") or ())
-    ]
-    finish(span, attribute_map(raw.get("attributes")), events, params, raw.get("status"))
+def _span(raw: _Span, key: str, params: IntakeParams) -> Span:
+    parent = raw.parentSpanId or raw.parent_span_id
+    span = Span("otlp", key, hex_id(raw.spanId or raw.span_id, 16), hex_id(parent, 16) if parent else None)
+    span.name, span.start = identifier(raw.name), seconds(raw.startTimeUnixNano or raw.start_time_unix_nano)
+    finish(span, _attributes(raw), list(map(_event, raw.events, count())) if raw.events else [], params, raw.status)
     return span
+
+
+def _attributes(raw: _Span) -> Fields:
+    """Texts stay unparsed: most repeat the span before."""
+    if not isinstance(raw.attributes, list):
+        return raw.attributes or {}
+    return {
+        each.key: value.get("stringValue") or attribute_value(whole(value))
+        if type(value := each.value) is dict
+        else value
+        for each in raw.attributes
+    }
+
+
+def _event(event: Fields, place: int) -> Event:
+    time = seconds(pick(event, "timeUnixNano", "time_unix_nano")) or 0
+    return Event((time, place), event.get("name", ""), attribute_map(event.get("attributes")))

@@ -10,9 +10,9 @@ from msgspec import Raw
 from casemill.intake.columns import Columns
 from casemill.intake.formats import exchanges, labelling, langfuse, langsmith, otlp, rows, scores, spans, tickets
 from casemill.intake.parsing import Fields, object_in, skim
-from casemill.intake.pieces import Piece
+from casemill.intake.pieces import Part, Piece
 from casemill.intake.traces.span import Span
-from casemill.intake.unusable import MISSHAPEN, Unusable, reason_for
+from casemill.intake.unusable import MISSHAPEN, Malformed, Unusable, reason_for
 
 KNOWN = (
     "plain incidents and annotations, Langfuse, LangSmith, OTLP, Phoenix, Jaeger, logged calls to OpenAI, Anthropic "
@@ -88,6 +88,17 @@ _ENVELOPE_KEYS = (
     *("ticket", "tickets", "results", "comments", "records", "items", "incidents", "annotations", "rows"),
 )
 
+# How records open whose ids lie deep. Skimming them a level at a time would pass over their bytes again and again.
+_DEEP = {
+    r'"(?:resourceSpans|batches)"': otlp.skim_export,
+    r'"data": ?\[\{"traceID"': spans.skim_jaeger_page,
+    r'"traceID"': spans.skim_jaeger_trace,
+    r'(?:"(?:id|name)": ?"[^"]*", ?){0,2}"context": ?\{"trace_id"': spans.skim_span,
+    r'"trace": ?\{': langfuse.skim_download,
+}
+_OPENING = re.compile(("|".join(rf"(\{{{opening})" for opening in _DEEP)).encode())
+_DEEP_SKIMS = list(_DEEP.values())
+
 TRACE_READERS: dict[str, Callable[[bytes, str, Columns], list[Span]]] = {
     "langfuse trace": langfuse.read_trace,
     "langfuse observation": langfuse.read_observation,
@@ -105,22 +116,38 @@ def is_column(name: str, columns: Columns) -> bool:
     return name in _SIGNATURE_KEYS or name.endswith(".responses") or columns.is_known(name)
 
 
-def split(record: Any, columns: Columns) -> Iterator[Piece]:
-    """The pieces of a skimmed record, or of each one that it holds. A bad one does not stop the others."""
+def split(source: Any, columns: Columns) -> Iterator[Piece]:
+    """The pieces of a record, or of each one that it holds. A bad one does not stop the others."""
     name = "JSON"
+    try:
+        record = _skim(source)
+    except Unusable as problem:
+        yield Malformed(str(problem))
+        return
     try:
         if type(record) is list:
             for item in record:
-                yield from split(skim(item), columns)
+                yield from split(item, columns)
         elif type(record) is not dict:
             yield Unrecognised()
         elif format := _format_of(record, columns):
             name = format.name
-            yield from format.split(record, columns)
+            for piece in format.split(record, columns):
+                if type(piece) is Part and piece.value is record:
+                    piece.value = source
+                yield piece
         else:
             yield from _split_envelope(record, columns)
     except (Unusable, *MISSHAPEN) as error:
         yield Unusable(reason_for(error, name))
+
+
+def _skim(source: Any) -> Any:
+    if type(source) in (bytes, Raw) and (opening := _OPENING.match(source)) and opening.lastindex:
+        return _DEEP_SKIMS[opening.lastindex - 1](source)
+    if isinstance(source, Unusable):
+        raise source
+    return skim(source)
 
 
 def _format_of(record: Fields, columns: Columns) -> Format | None:

@@ -2,13 +2,12 @@
 
 import re
 from bisect import bisect_right
+from functools import lru_cache
 from typing import Any
-
-from msgspec import Raw
 
 from casemill.intake.dialects.content import read_call, read_result, reports_error, result_text
 from casemill.intake.dialects.messages import as_fields, role_of
-from casemill.intake.parsing import parse, to_text, unpack, unpack_literal
+from casemill.intake.parsing import parsed, to_text, unpack, unpack_literal
 from casemill.intake.traces.span import Span
 from casemill.intake.traces.transcript import Slot, Transcript, Turn
 from casemill_schemas.records import Message
@@ -25,7 +24,7 @@ def add_executions(transcript: Transcript, start: int, spans: list[Span]) -> Non
         for made in turn.slots:
             unclaimed.setdefault(made.call["function"]["name"], []).append(made)
     for span in sorted(spans, key=lambda span: span.kind != "tool"):
-        name = _DECORATION.sub("", span.name or "unknown")
+        name = _tool_name(span.name)
         slots = unclaimed.get(name)
         if span.kind != "tool" and not slots:
             continue
@@ -36,6 +35,11 @@ def add_executions(transcript: Transcript, start: int, spans: list[Span]) -> Non
             place = bisect_right(transcript.turns, turn.time, lo=start, key=lambda turn: turn.time)
             transcript.turns.insert(place, turn)
         _complete(slot, span)
+
+
+@lru_cache(1024)
+def _tool_name(span_name: str | None) -> str:
+    return _DECORATION.sub("", span_name or "unknown")
 
 
 def _claim(span: Span, unclaimed: dict[str, list[Slot]], named: list[Slot]) -> Slot | None:
@@ -75,7 +79,7 @@ def _complete(slot: Slot, span: Span) -> None:
 
 
 def _result(output: Any) -> Message:
-    written = parse(output) if type(output) is Raw else output
+    written = parsed(output)
     value = unpack(written)
     if type(value) is dict and value.keys() == {"output"}:
         return _result(value["output"])
