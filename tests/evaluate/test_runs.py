@@ -143,7 +143,9 @@ def test_a_python_agent_loads_no_client_library(project, tmp_path):
     assert json.loads(run(tmp_path, sys.executable, "-c", script).stdout) == []
 
 
-def test_measures_by_slice(project):
+@pytest.mark.parametrize("rows_at_once", [1, 1000])
+def test_measures_by_slice(project, monkeypatch, rows_at_once):
+    monkeypatch.setattr("casemill.evaluate.metrics._ROWS_AT_ONCE", rows_at_once)
     cases = [
         booking("a", slices=["topic:x"], failure_layer="tool", forbidden=[{"type": "text", "contains": "sorry"}]),
         booking("b", slices=["topic:y"]),

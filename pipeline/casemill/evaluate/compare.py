@@ -26,6 +26,7 @@ SIGNIFICANCE = 0.05
 MOST_SLICES = 8
 MEASURES = ("success", *CONDUCT, "consistency", *SPENDING, "could_not_run", "failures_by_layer")
 CASE_COLUMNS = ("case_id", "change", "risk", "status_base", "status", "detail")
+_PAIRED_COLUMNS = ("group_id", "slices", "success", "success_base", "difference")
 
 
 @dataclass(frozen=True)
@@ -77,20 +78,20 @@ class Comparison:
 def compare(base: Run, candidate: Run) -> Comparison:
     check_same_dataset(base, candidate)
     old, new = base.read(), candidate.read()
-    shared = old.join(new, on="case_id", how="semi"), new.join(old, on="case_id", how="semi")
-    if shared[0].is_empty():
+    shared = (one.drop("slices").join(other, on="case_id", how="semi") for one, other in ((old, new), (new, old)))
+    before, after = (slice_measures(trials, only_all=True) for trials in shared)
+    if not before:
         raise CasemillError(f"{base.name} and {candidate.name} have no case in common. Run both with the same filters.")
-    cases = pair(old, new)
+    cases = pair(old, new).select(*CASE_COLUMNS, "reason", *_PAIRED_COLUMNS)
     slices = _slice_statistics(cases)
-    before, after = (slice_measures(trials, only_all=True)[0] for trials in shared)
     measures = [
         {
             "measure": name.replace("_", " "),
-            "baseline": shown(name, before[name]),
-            "candidate": shown(name, after[name]),
+            "baseline": shown(name, before[0][name]),
+            "candidate": shown(name, after[0][name]),
         }
         for name in MEASURES
-        if before[name] not in (None, {}) or after[name] not in (None, {})
+        if before[0][name] not in (None, {}) or after[0][name] not in (None, {})
     ]
     return Comparison(
         base.record,
@@ -106,15 +107,14 @@ def compare(base: Run, candidate: Run) -> Comparison:
 def _slice_statistics(cases: pl.DataFrame) -> list[dict[str, Any]]:
     """Over the cases that both runs graded. Near-duplicates rise and fall together, so their group is the unit."""
     paired = cases.drop_nulls("difference").select("group_id", "slices", "success", "success_base", "change")
-    groups = (
-        by_slice(paired)
-        .group_by("slice", "group_id")
-        .agg(
+    parts = (
+        part.group_by("slice", "group_id").agg(
             pl.col("success", "success_base").mean(),
             size=pl.len(),
             fixed=(pl.col("change") == FIXED).sum(),
             newly_broken=(pl.col("change") == BROKEN).sum(),
         )
+        for part in by_slice(paired)
     )
     size, difference = pl.col("size"), (pl.col("success") - pl.col("success_base")).round(12)
 
@@ -135,6 +135,7 @@ def _slice_statistics(cases: pl.DataFrame) -> list[dict[str, Any]]:
             square=mean(difference**2),
             units=effective_units(size),
         )
+        for groups in parts
     )
     for row in rows:
         row["low"], row["high"] = difference_interval(row["difference"], row.pop("square"), row.pop("units"))

@@ -1,14 +1,10 @@
 """Whether a candidate may be released."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
-import orjson
 import polars as pl
 
 from casemill.evaluate.calibration import distrust
-from casemill.evaluate.metrics import OUTCOME
 from casemill.evaluate.pairing import check_same_dataset, pair
 from casemill.evaluate.report import Report, Section, Test
 from casemill.evaluate.rules import Finding, check_rules
@@ -87,22 +83,35 @@ def _check_slices(gate: Gate, known: list[str]) -> None:
 
 def _trusted_trials(workspace: Workspace, run: Run, gate: Gate) -> pl.DataFrame:
     """The trials, with the types of criterion that each `broke`. What rests on an uncalibrated judge is no result."""
-    trials = run.read().with_columns(broke=pl.lit([], pl.List(pl.String)))
-    detailed = run.read(
-        [*NARROW_COLUMNS, "verdicts", "judgements"], (OUTCOME == "fail") | (pl.col("judgements") != "[]")
+    trials = run.read([*NARROW_COLUMNS, "verdicts", "judgements"])
+    doubt, field = pl.col("doubt"), pl.element().struct.field
+    failures = _parsed("verdicts", "outcome", "type", "section").list.filter(field("outcome") == "fail")
+    trusted = pl.when(doubt.is_null()).then(failures).otherwise(failures.list.filter(field("type") != "judge"))
+    trials = trials.with_columns(doubt=_doubts(workspace, trials, gate)).with_columns(
+        broke=trusted.list.eval(field("type").append(field("section")))
     )
-    revised = pl.DataFrame(_revised(detailed, workspace, gate), schema=trials.schema)
-    return pl.concat([trials.join(revised, on=["case_id", "repeat"], how="anti"), revised])
+    hangs_on_judge = (
+        doubt.is_not_null()
+        & (pl.col("broke").list.len() == 0)
+        & pl.col("exit_reason").ne_missing("max_steps")
+        & pl.col("cause").is_null()
+    )
+    no_result = {"outcome": pl.lit("could_not_run"), "cause": pl.lit("uncalibrated"), "reason": doubt}
+    return trials.select(*NARROW_COLUMNS, "broke", "doubt").with_columns(
+        pl.when(hangs_on_judge).then(value).otherwise(name).alias(name) for name, value in no_result.items()
+    )
 
 
-def _revised(trials: pl.DataFrame, workspace: Workspace, gate: Gate) -> Iterator[dict[str, Any]]:
-    doubts: dict[tuple[str, str], str | None] = {}
-    for trial in trials.iter_rows(named=True):
-        failures = [each for each in orjson.loads(trial.pop("verdicts")) if each["outcome"] == "fail"]
-        judges = {(each["judge"], each["rubric_version"]) for each in orjson.loads(trial.pop("judgements"))}
-        doubts |= {key: distrust(workspace, *key, gate.judge) for key in judges - doubts.keys()}
-        if doubt := next(filter(None, map(doubts.get, sorted(judges))), None):
-            failures = [each for each in failures if each["type"] != "judge"]
-            if not failures and trial["exit_reason"] != "max_steps" and trial["cause"] is None:
-                trial |= {"outcome": "could_not_run", "cause": "uncalibrated", "reason": doubt}
-        yield trial | {"broke": [name for each in failures for name in (each["type"], each["section"])]}
+def _doubts(workspace: Workspace, trials: pl.DataFrame, gate: Gate) -> pl.Series:
+    """For each trial, why one of its judges is not trusted, or null."""
+    judges = trials.select(_parsed("judgements", "judge", "rubric_version")).with_row_index()
+    judges = judges.explode("judgements").drop_nulls().unnest("judgements")
+    doubts = pl.repeat(None, trials.height, dtype=pl.String, eager=True)
+    for (judge, rubric), rows in sorted(judges.partition_by("judge", "rubric_version", as_dict=True).items())[::-1]:
+        if doubt := distrust(workspace, judge, rubric, gate.judge):
+            doubts.scatter(rows["index"], doubt)
+    return doubts
+
+
+def _parsed(column: str, *fields: str) -> pl.Expr:
+    return pl.col(column).str.json_decode(pl.List(pl.Struct(dict.fromkeys(fields, pl.String))))

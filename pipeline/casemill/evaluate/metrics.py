@@ -1,5 +1,6 @@
 """A run's measures, for all its cases and for each slice."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import polars as pl
@@ -7,6 +8,7 @@ import polars as pl
 from casemill.evaluate.statistics import wilson_interval
 
 ALL = "all"
+_ROWS_AT_ONCE = 250_000
 OUTCOME = pl.col("outcome")
 # Outside the judge's sample a trial can fail but not pass, so counting it would lower the rate.
 GRADED = (OUTCOME != "could_not_run") & pl.col("cause").is_null()
@@ -34,13 +36,18 @@ CONDUCT = {
 SHARES = ("success", "constraints_kept", "tool_choice", "recovery", "consistency")
 
 
-def by_slice(rows: pl.DataFrame) -> pl.DataFrame:
-    """Each row once under `all`, and once under each of its slices."""
-    return rows.with_columns(slice=pl.concat_list(pl.lit(ALL), "slices")).drop("slices").explode("slice")
+def by_slice(rows: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """Each row once under `all`, and once under each of its slices. A part holds whole slices, and fits in memory."""
+    names = rows.select(slice=pl.concat_list(pl.lit(ALL), "slices")).with_row_index()
+    members = names.lazy().explode("slice").group_by("slice").agg("index").collect()
+    parts = members.with_columns(part=pl.col("index").list.len().cum_sum() // _ROWS_AT_ONCE).partition_by("part")
+    for slices in parts or [members]:
+        part = slices.explode("index")
+        yield rows.drop("slices")[part["index"]].with_columns(part["slice"])
 
 
-def in_slice_order(rows: pl.DataFrame) -> list[dict[str, Any]]:
-    return rows.sort(pl.col("slice") != ALL, "slice").to_dicts()
+def in_slice_order(parts: Iterable[pl.DataFrame]) -> list[dict[str, Any]]:
+    return pl.concat(parts).sort(pl.col("slice") != ALL, "slice").to_dicts()
 
 
 def effective_units(size: pl.Expr) -> pl.Expr:
@@ -52,8 +59,19 @@ def slice_measures(trials: pl.DataFrame, *, only_all: bool = False) -> list[dict
     graded = GRADED.sum().over("case_id")
     passes = (GRADED & (OUTCOME == "pass")).sum().over("case_id")
     trials = trials.drop("reason").with_columns(consistent=pl.when(graded > 1).then((passes == 0) | (passes == graded)))
-    sliced = trials.with_columns(slice=pl.lit(ALL)) if only_all else by_slice(trials)
-    measures = sliced.group_by("slice").agg(
+    parts = [trials.with_columns(slice=pl.lit(ALL))] if only_all else by_slice(trials)
+    rows = in_slice_order(map(_measures, parts))
+    for row in rows:
+        units = row.pop("units")
+        row["success_low"], row["success_high"] = (
+            (None, None) if row["success"] is None else wilson_interval(row["success"], units)
+        )
+        row["failures_by_layer"] = dict(sorted((each["failure_layer"], each["count"]) for each in row.pop("layers")))
+    return rows
+
+
+def _measures(sliced: pl.DataFrame) -> pl.DataFrame:
+    return sliced.group_by("slice").agg(
         cases=pl.col("case_id").n_unique(),
         trials=pl.len(),
         passed=(OUTCOME == "pass").sum(),
@@ -66,14 +84,6 @@ def slice_measures(trials: pl.DataFrame, *, only_all: bool = False) -> list[dict
         units=effective_units(pl.col("group_id").filter(GRADED).unique_counts()),
         layers=pl.col("failure_layer").fill_null("unlabelled").filter(OUTCOME == "fail").value_counts(),
     )
-    rows = in_slice_order(measures)
-    for row in rows:
-        units = row.pop("units")
-        row["success_low"], row["success_high"] = (
-            (None, None) if row["success"] is None else wilson_interval(row["success"], units)
-        )
-        row["failures_by_layer"] = dict(sorted((each["failure_layer"], each["count"]) for each in row.pop("layers")))
-    return rows
 
 
 def shown(name: str, value: Any) -> str:

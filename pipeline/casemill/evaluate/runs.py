@@ -17,7 +17,8 @@ from casemill.store.workspace import Workspace
 from casemill_schemas.runs import RESULTS, RunRecord
 
 JSON_COLUMNS = ("messages", "timings", "tools", "state", "verdicts", "judgements", "missing_fixtures")
-NARROW_COLUMNS = [name for name in RESULTS if name not in (*JSON_COLUMNS, "expected_outcome")]
+_UNMEASURED = ("run", "dataset_digest", "system_version", "expected_outcome", "started_at", "now", "start")
+NARROW_COLUMNS = [name for name in RESULTS if name not in (*JSON_COLUMNS, *_UNMEASURED)]
 # Causes that say nothing of the agent or the case, so that another attempt may end otherwise.
 TRANSIENT = ("infrastructure", "timeout", "crash", "sandbox", "not_run")
 
@@ -69,9 +70,10 @@ class Run:
             raise CasemillError(f"The run.json of {self.name} is damaged. Run it again with --overwrite.") from None
 
     def read(self, columns: Sequence[str] = NARROW_COLUMNS, where: pl.Expr | None = None) -> pl.DataFrame:
+        """In no particular order."""
         try:
             rows = pl.scan_parquet(self.results_file, glob=False).filter(True if where is None else where)
-            return rows.sort("case_id", "repeat").select(columns).collect()
+            return rows.select(columns).collect()
         except pl.exceptions.PolarsError:
             raise CasemillError(f"The results of {self.name} are damaged. Run it again with --overwrite.") from None
 

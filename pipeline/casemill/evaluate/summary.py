@@ -24,10 +24,11 @@ class Summary:
     @classmethod
     def of(cls, run: Run) -> Self:
         trials = run.read()
+        not_passed = trials.select("case_id", "repeat", "outcome", "cause", "reason").filter(OUTCOME != "pass")
         return cls(
             run.record,
             next(iter(slice_measures(trials, only_all=True)), {}),
-            trials.filter(OUTCOME != "pass").select("case_id", "repeat", "outcome", "cause", "reason").to_dicts(),
+            not_passed.sort("case_id", "repeat").to_dicts(),
             trials.group_by("repeat").agg((OUTCOME == "pass").sum()).sort("repeat")["outcome"].to_list(),
             float(trials["cost"].sum()) if trials["cost"].count() else None,
         )
