@@ -1,18 +1,27 @@
+import os
 import resource
-import shutil
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import pytest
 from tests.faults.outcomes import COMMANDS, check_build
 from tests.versions.scenes import add_incidents
 from tests.workspaces import run
 
-from casemill import Project
-from casemill.store import dvc
-
 pytestmark = pytest.mark.slow
+FILLS_AS_DVC_OPENS_A_DATABASE = """
+import os, resource, sys
+stages = []
+
+def watch(event, arguments):
+    if event == "subprocess.Popen" and "casemill stage scrub" in str(arguments):
+        stages.append(arguments)
+    if event == "sqlite3.connect" and stages and "links" in str(arguments[0]):
+        for process in (os.getpid(), os.getppid()):
+            resource.prlimit(process, resource.RLIMIT_FSIZE, (30_000, 30_000))
+
+sys.addaudithook(watch)
+"""
 
 
 @pytest.mark.parametrize("room", [0, 30_000])
@@ -44,9 +53,13 @@ def test_a_build_mends_a_dvc_lock_that_was_cut_short(released):
     check_build(released)
 
 
-def test_dvc_is_stopped_when_the_disk_stays_full(empty, monkeypatch):
-    monkeypatch.setattr(dvc, "_FULL_DISK_SECONDS", 0.01)
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="it sets another process's limit")
+def test_dvc_is_stopped_when_it_retries_for_ever(released, tmp_path):
+    add_incidents(released, "tuesday", "sofa", "vase")
+    (tmp_path / "sitecustomize.py").write_text(FILLS_AS_DVC_OPENS_A_DATABASE)
+    path = os.pathsep.join([str(tmp_path), *sys.path])
 
-    with pytest.raises(OSError, match="No space left"):
-        Project(empty).build()
+    done = run(released, "timeout", "60", "casemill", "build", status=2, env={"PYTHONPATH": path})
+
+    assert done.stderr.endswith("Error: File too large.\n")
+    check_build(released)

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -60,16 +61,27 @@ def _call(workspace: Workspace, *arguments: str, show: bool) -> str:
 
 
 def _wait(workspace: Workspace, process: "subprocess.Popen[str]") -> tuple[str, str]:
-    """On a full disk DVC can retry a write to its database for ever, so it is stopped then."""
-    was_full = False
+    """DVC takes a database that it has no room to open for a busy one, and retries for ever. It is stopped then."""
+    was_full = None
     while True:
         with suppress(subprocess.TimeoutExpired):
             return process.communicate(timeout=_FULL_DISK_SECONDS)
-        is_full = shutil.disk_usage(workspace.root).free < _FULL_DISK_BYTES
+        is_full = _lack_of_room(workspace)
         if was_full and is_full:
             process.kill()
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            raise is_full
         was_full = is_full
+
+
+def _lack_of_room(workspace: Workspace) -> OSError | None:
+    """Found by writing, since the disk's free space says nothing of a quota."""
+    try:
+        with tempfile.TemporaryFile(dir=workspace.root / ".dvc" / "tmp") as probe:
+            probe.write(bytes(_FULL_DISK_BYTES))
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            return OSError(error.errno, error.strerror)
+    return None
 
 
 def _is_broken(lock: Path) -> bool:
