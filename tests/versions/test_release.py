@@ -1,4 +1,5 @@
 import json
+from unittest.mock import Mock
 
 import pytest
 from tests.versions import scenes
@@ -6,6 +7,7 @@ from tests.versions.scenes import ASKED, add_incidents, cases, commit_all, git_s
 from tests.workspaces import run
 
 from casemill import Project
+from casemill.dataset.validate import incidents
 from casemill.store.errors import CasemillError
 
 
@@ -24,6 +26,19 @@ def test_a_release_is_the_current_dataset_with_a_manifest_a_card_and_a_tag(first
     assert all(line in card for line in ("| incident | 3 |", "| returns-owner | 3 |", "| language:en | 4 |", "4 added"))
     assert run(first_release, "git", "tag", "--merged").stdout == "v1\n"
     assert git_status(first_release) == ""
+
+
+@pytest.mark.parametrize("purge", [False, True])
+def test_a_release_judges_each_incident_once_whatever_is_cached(released, monkeypatch, purge):
+    Project(released).archive(purge=purge)
+    add_incidents(released, "tuesday", "sofa")
+    assess = Mock(wraps=incidents.assess)
+    monkeypatch.setattr(incidents, "assess", assess)
+
+    Project(released).release("v2")
+
+    assert sorted(call.args[0]["incident_id"] for call in assess.call_args_list) == ["kettle", "lamp", "rug", "sofa"]
+    assert cases(released, "v2") == cases(released)
 
 
 def test_only_casemills_files_are_committed_even_without_a_gitignore(released):

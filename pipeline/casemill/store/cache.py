@@ -51,7 +51,7 @@ class Cache:
 def open_cache(workspace: Workspace, name: str, settings: str) -> Iterator[Cache]:
     """Entries hold for these settings and this version. A block that ends well drops those it did not ask for."""
     path = workspace.cache / f"{name}.sqlite"
-    secret = hmac.digest(_secret(workspace.cache / "secret"), f"{VERSION} {settings}".encode(), "sha256")
+    secret = hmac.digest(_secret(workspace), f"{VERSION} {settings}".encode(), "sha256")
     try:
         with closing(_connect(path)) as connection:
             yield Cache(connection, secret)
@@ -64,11 +64,23 @@ def open_cache(workspace: Workspace, name: str, settings: str) -> Iterator[Cache
         ) from None
 
 
-def _secret(path: Path) -> bytes:
+@contextmanager
+def passing_results(source: Workspace, target: Workspace) -> Iterator[None]:
+    """What a build of `source` caches within the block then replaces the same caches of `target`."""
+    _secret(source, _secret(target))
+    yield
+    for path in source.cache.iterdir():
+        # SQLite would apply a killed build's journal to the new file.
+        (target.cache / f"{path.name}-journal").unlink(missing_ok=True)
+        path.replace(target.cache / path.name)
+
+
+def _secret(workspace: Workspace, wanted: bytes | None = None) -> bytes:
+    path = workspace.cache / "secret"
     if not path.exists():
         with replacing(path) as partial:
             partial.touch(mode=0o600)
-            partial.write_bytes(secrets.token_bytes(32))
+            partial.write_bytes(wanted or secrets.token_bytes(32))
     return path.read_bytes()
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from casemill.dataset.ledger import release_ledger
 from casemill.store.batches import archived, content_name
+from casemill.store.cache import passing_results
 from casemill.store.commits import check_can_commit
 from casemill.store.dvc import md5_of, pull_missing, repro, track
 from casemill.store.errors import CasemillError
@@ -44,7 +45,9 @@ def release(workspace: Workspace, name: str, reason: str | None, pipeline: Pipel
         pending = archive.scrub_inbox(workspace, pipeline, scratch)
         inputs = _inputs(workspace, pending, scratch)
         pinned = pins.lay_out(scratch / "pinned", inputs)
-        pipeline.build_pinned(pinned)
+        # The pinned build trusts no cache, and spares the branch's build below from judging each incident again.
+        with passing_results(pinned, workspace):
+            pipeline.build_pinned(pinned)
         history = history_of(workspace, pinned, parent, releaser, reason)
         write_table(pinned.dataset / HISTORY_FILE, history)
         manifest = Release(
