@@ -33,18 +33,21 @@ test-clients: .venv/installed-dev .clients/installed
 	CASEMILL_CLIENTS=.clients PATH="$(CURDIR)/.clients/node_modules/.bin:$$PATH" $(BIN)/pytest --quiet -m clients
 
 # MODELS is a folder with the spaCy pipelines en_core_web_lg and zh_core_web_sm, for stock Presidio.
-bench: .venv/installed-dev .clients/installed
+ENGLISH = $(abspath $(MODELS))/en_core_web_lg
+CHINESE = $(abspath $(MODELS))/zh_core_web_sm
+BENCHMARKS := pipeline detection scrubbing reading grouping querying migration curation harness
+pipeline_OPTIONS = --sizes 10 1000 10000 100000 --migrated 1000000 --plain-script .venv-script/bin/python $(ENGLISH)
+detection_OPTIONS = --english $(ENGLISH) --chinese $(CHINESE)
+scrubbing_OPTIONS = --model $(ENGLISH)
+grouping_OPTIONS = --million
+
+# One at a time, and a failure does not stop the rest.
+bench:
+	@$(MAKE) --no-print-directory --keep-going --jobs 1 $(BENCHMARKS:%=bench-%)
+
+bench-%: .venv/installed-bench .venv-script/installed .clients/installed
 	$(if $(MODELS),,$(error Give MODELS=FOLDER; see docs/figures.md))
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[bench]' spacy-pkuseg
-	$(BIN)/python -m benchmarks.pipeline --sizes 10 1000 10000 100000 --migrated 1000000 --model $(MODELS)/en_core_web_lg
-	$(BIN)/python -m benchmarks.detection --english $(MODELS)/en_core_web_lg --chinese $(MODELS)/zh_core_web_sm
-	$(BIN)/python -m benchmarks.scrubbing --model $(MODELS)/en_core_web_lg
-	$(BIN)/python -m benchmarks.reading
-	$(BIN)/python -m benchmarks.grouping --million
-	$(BIN)/python -m benchmarks.querying
-	$(BIN)/python -m benchmarks.migration
-	$(BIN)/python -m benchmarks.curation
-	CASEMILL_CLIENTS=.clients $(BIN)/python -m benchmarks.harness
+	CASEMILL_CLIENTS=.clients $(BIN)/python -u -m benchmarks.$* $($*_OPTIONS)
 
 generated: .venv/installed
 	$(BIN)/python -m casemill_schemas.export
@@ -59,6 +62,16 @@ generated: .venv/installed
 
 .venv/installed-dev: .venv/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+.venv/installed-bench: .venv/installed-dev
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[bench]'
+	@touch $@
+
+# Apart, because PyArrow imports pandas wherever it finds it, which would slow every command that is timed.
+.venv-script/installed: constraints.txt
+	$(PYTHON) -m venv .venv-script
+	.venv-script/bin/pip install --quiet --constraint constraints.txt datasketch pandas presidio-analyzer pyarrow
 	@touch $@
 
 .clients/installed:

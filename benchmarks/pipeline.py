@@ -39,7 +39,11 @@ def time_command(scene: Scene, operation: Operation) -> Timing:
 def time_call(scene: Scene, operation: Operation) -> Timing:
     """In a process of its own, so that the memory is the call's."""
     script = _CALL.format(times=1 + operation.warm, call=operation.call.format_map(scene))
-    timing = timed(scene.root, sys.executable, "-c", script)
+    return _self_timed(scene.root, sys.executable, "-c", script)
+
+
+def _self_timed(root: Path, *command: str) -> Timing:
+    timing = timed(root, *command)
     return timing._replace(seconds=float(re.findall(r"took (\S+)", timing.output)[-1]))
 
 
@@ -83,12 +87,10 @@ def measure_size(size: int, migrated: bool, seed: int, judge_url: str) -> Column
     return column
 
 
-def compare_plain_script(columns: Iterable[Column], seed: int, model: str) -> None:
-    from benchmarks import plain_script
-
+def compare_plain_script(columns: Iterable[Column], seed: int, python: str, model: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         Workload(seed).write(Path(scratch), SCRIPT_SIZE)
-        each = plain_script.seconds_for(Path(scratch), Path(scratch), model) / SCRIPT_SIZE
+        each = _self_timed(Path(), python, "-m", "benchmarks.plain_script", scratch, model).seconds / SCRIPT_SIZE
     print(f"\nThe plain script takes {each:.3f} s an incident, timed on {SCRIPT_SIZE}.")
     for column in columns:
         if column.unit == "incidents" and isinstance(build := column.cells[COMMANDS, BUILD.name], Timing):
@@ -101,7 +103,7 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="*", default=[10, 1000, 10_000], help="numbers of incidents")
     parser.add_argument("--migrated", type=int, nargs="*", default=[], help="numbers of rows of old evals")
     parser.add_argument("--seed", type=int, default=random.randrange(1_000_000))
-    parser.add_argument("--model", help="a spaCy pipeline folder; with it, the plain script is timed too")
+    parser.add_argument("--plain-script", nargs=2, metavar=("PYTHON", "SPACY_MODEL"), help="time that too")
     options = parser.parse_args()
 
     print(f"seed {options.seed}")
@@ -109,8 +111,8 @@ def main() -> None:
     with mock_judge() as url:
         columns = [measure_size(size, migrated, options.seed, url) for size, migrated in sizes]
     print(markdown(columns), flush=True)
-    if options.model:
-        compare_plain_script(columns, options.seed, options.model)
+    if options.plain_script:
+        compare_plain_script(columns, options.seed, *options.plain_script)
     if failed := sum(cell == FAILED for column in columns for cell in column.cells.values()):
         sys.exit(f"{failed} operation(s) failed.")
 

@@ -5,6 +5,7 @@ It examines each distinct message once, and does far less than casemill: no surr
 
 import hashlib
 import os
+import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -36,17 +37,17 @@ def _mask(texts: list[str]) -> list[str]:
     return masked
 
 
-def seconds_for(inbox: Path, out: Path, model: str) -> float:
+def seconds_for(inbox: Path, model: str) -> float:
     """Without the time to load the model, which does not grow with the input."""
     cores = os.cpu_count() or 1
     with ProcessPoolExecutor(cores, initializer=_load, initargs=(model,)) as pool:
         list(pool.map(_mask, [["Warm up: jo@example.com"] * 200] * cores * 2))
         began = time.perf_counter()
-        _build(inbox, out, pool)
+        _build(inbox, pool)
         return time.perf_counter() - began
 
 
-def _build(inbox: Path, out: Path, pool: ProcessPoolExecutor) -> None:
+def _build(inbox: Path, pool: ProcessPoolExecutor) -> None:
     incidents = pd.read_json(inbox / "export.jsonl", lines=True)
     texts = sorted({each["content"] for messages in incidents["messages"] for each in messages if each.get("content")})
     chunks = [texts[index::32] for index in range(32)]
@@ -69,4 +70,8 @@ def _build(inbox: Path, out: Path, pool: ProcessPoolExecutor) -> None:
         groups[name] = min((groups[other] for other in index.query(sketch)), default=name)
         index.insert(name, sketch)
     cases["holdout"] = [hashlib.sha256(groups[name].encode()).digest()[0] < 52 for name in cases["id"]]
-    cases.astype({"messages": str, "tools": str}).to_parquet(out / "cases.parquet")
+    cases.astype({"messages": str, "tools": str}).to_parquet(inbox / "cases.parquet")
+
+
+if __name__ == "__main__":
+    print("took", seconds_for(Path(sys.argv[1]), sys.argv[2]))

@@ -27,7 +27,6 @@ _JUDGED = {
     "success_criteria": [{"type": "judge", "claims": ["It is kind."]}],
 }
 _HELD = {"success_criteria": [{"type": "text", "contains": "sent"}]}
-_NOT_FOR_MIGRATED = {"pending": "no incidents", "promoted": "no incidents", "table": "reads no cases"}
 # Each is looked up when it is needed, since operations change the workspace.
 _QUERIES = {
     "case": "SELECT min(case_id) FROM cases",
@@ -57,7 +56,7 @@ class Scene:
         rows = [json.dumps({"text": text}) + "\n" for text in natural(size, seed)]
         (folder / "table.jsonl").write_text("".join(rows))
         (folder / "agents.py").write_text(AGENTS)
-        slices = ["eval:quiz-0"] if migrated else []
+        slices = ["eval:quiz-0.dev.v0"] if migrated else []
         self._facts = {
             "table": "../table.jsonl",
             "judge": judge_url,
@@ -66,11 +65,13 @@ class Scene:
         }
 
     def __getitem__(self, name: str) -> object:
-        if self._migrated and name in _NOT_FOR_MIGRATED:
-            raise NotApplicable(_NOT_FOR_MIGRATED[name])
+        if self._migrated and name == "table":
+            raise NotApplicable("reads no cases")
         if name in self._facts:
             return self._facts[name]
-        return casemill.Project(self.root).sql(_QUERIES[name]).item()
+        if (found := casemill.Project(self.root).sql(_QUERIES[name]).item()) is None:
+            raise NotApplicable(f"nothing is {name}")
+        return found
 
     def add_incidents(self) -> None:
         self._seed += 1
