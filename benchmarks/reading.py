@@ -1,10 +1,10 @@
-"""Reading each export format, beside a bare parse of the same file, in CPU time.
+"""Reading each export format, beside a bare parse of the same file, in wall-clock time.
 
-    python -m benchmarks.reading [--megabytes 100]
+    python -m benchmarks.reading [--megabytes 1000]
 
 The conversations are tau-bench's airline ones, written as each tool would export them, and then public traces,
 repeated under new ids. These have many small spans, where the work for each span counts. The bare parse is the faster
-of orjson and msgspec, line by line, keeping nothing.
+of orjson and msgspec, line by line on one core, keeping nothing. casemill reads on one core, and on all as a build does.
 """
 
 import argparse
@@ -25,9 +25,10 @@ import orjson
 from benchmarks.exports import WRITERS
 from benchmarks.workloads import PUBLIC_DATA
 from casemill.intake.inbox import read_inbox
+from casemill.scrub.workers import cores
 from casemill_schemas.params.intake import IntakeParams
 
-_REPEATS = 3
+_REPEATS = 2
 # Each with the beginnings of its trace and session ids.
 _PUBLIC_TRACES = {
     "public Langfuse trace": ("langfuse/langfuse__langgraph-python-2025-08-22.trace.json", "e1fde3ef"),
@@ -68,8 +69,8 @@ def bare_parse(path: Path, parse: Callable[[bytes], Any]) -> None:
         deque(map(parse, lines), maxlen=0)
 
 
-def read_all(folder: Path, expected: int) -> None:
-    count = sum(not isinstance(each, dict) for each in read_inbox(folder, IntakeParams()))
+def read_all(folder: Path, expected: int, cores: int) -> None:
+    count = sum(not isinstance(each, dict) for each in read_inbox(folder, IntakeParams(), cores))
     if count != expected:
         raise SystemExit(f"read {count} incidents of {expected}")
 
@@ -79,25 +80,26 @@ def best_seconds(*works: Callable[[], None]) -> list[float]:
     times: list[list[float]] = [[] for _ in works]
     for _ in range(_REPEATS):
         for work, taken in zip(works, times, strict=True):
-            began = time.process_time()
+            began = time.perf_counter()
             work()
-            taken.append(time.process_time() - began)
+            taken.append(time.perf_counter() - began)
     return list(map(min, times))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megabytes", type=int, default=100)
+    parser.add_argument("--megabytes", type=int, default=1000)
     megabytes = parser.parse_args().megabytes
-    print(f"{'format':28} {'incidents':>9} {'bare MB/s':>10} {'read MB/s':>10} {'times bare':>11}")
+    print(f"{'format':28} {'incidents':>9} {'bare MB/s':>10} {'times, 1 core':>14} {f'{cores()} cores':>9}")
     for format in (*WRITERS, *_PUBLIC_TRACES):
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "export.jsonl"
             count = (write_export if format in WRITERS else repeat_trace)(path, format, megabytes)
             parsers = [partial(bare_parse, path, parse) for parse in (orjson.loads, msgspec.json.Decoder().decode)]
-            read, *parses = best_seconds(partial(read_all, path.parent, count), *parsers)
+            readers = [partial(read_all, path.parent, count, each) for each in (1, cores())]
+            alone, shared, *parses = best_seconds(*readers, *parsers)
             size, bare = path.stat().st_size / 1e6, min(parses)
-            print(f"{format:28} {count:9} {size / bare:10.0f} {size / read:10.0f} {read / bare:11.1f}", flush=True)
+            print(f"{format:28} {count:9} {size / bare:10.0f} {alone / bare:14.1f} {shared / bare:9.1f}", flush=True)
 
 
 if __name__ == "__main__":

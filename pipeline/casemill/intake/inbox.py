@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from casemill.intake.bundles import Batch, read_batch, reject, waiting
 from casemill.intake.columns import Columns
@@ -17,8 +17,8 @@ from casemill.intake.formats.table import KNOWN, TRACE_READERS, is_column
 from casemill.intake.index import Index, Packed
 from casemill.intake.lines import Lines
 from casemill.intake.pieces import Record
-from casemill.intake.sharing import Helpers
-from casemill.intake.skimming import skim_stretch
+from casemill.intake.sharing import Helpers, Work
+from casemill.intake.skimming import Skimmed, skim_stretch
 from casemill.intake.times import with_settled_dates
 from casemill.store.errors import CasemillError
 from casemill.store.files import visible_files
@@ -60,12 +60,13 @@ class _Reading:
         self.paths, self.names, self.columns, self.index, self.helpers = paths, names, columns, index, helpers
 
     def skim_file(self, file: int) -> Iterator[Reject]:
-        name, work = self.names[file], partial(skim_stretch, columns=self.columns)
+        name = self.names[file]
+        work = Work(partial(skim_stretch, columns=self.columns), _is_in_place, Skimmed._make)
         has_known = has_unknown = False
         before = 0
         with opened_records(self.paths[file], name, partial(is_column, columns=self.columns)) as records:
             stretches = progress(self._stretches(records), "reading", "blocks")
-            for skimmed in self.helpers.map(work, stretches, lambda stretch: isinstance(stretch, Lines)):
+            for skimmed in self.helpers.map(work, stretches):
                 self.index.add(skimmed.rows, file, before)
                 yield from (reject(name, before + line, reason) for line, reason in skimmed.set_aside)
                 has_known |= skimmed.has_known
@@ -85,7 +86,8 @@ class _Reading:
 
     def incidents(self) -> Iterator[Bundle | Reject]:
         batches = map(self._batch, _tasks(self.index.incidents(), lambda packed: packed.size))
-        for item in self.helpers.map(partial(read_batch, columns=self.columns), batches, _is_of_traces):
+        work = Work(partial(read_batch, columns=self.columns), _is_of_traces, _restored)
+        for item in self.helpers.map(work, batches):
             if isinstance(item, str):
                 self.index.disown(item)
             else:
@@ -94,6 +96,14 @@ class _Reading:
     def _batch(self, incidents: list[Packed]) -> Batch:
         files = {file for packed in incidents for file in packed.files()}
         return Batch(incidents, {file: self.paths[file] for file in files}, {file: self.names[file] for file in files})
+
+
+def _is_in_place(stretch: Iterable[Record]) -> bool:
+    return isinstance(stretch, Lines)
+
+
+def _restored(item: Any) -> Bundle | Reject | str:
+    return Bundle(*item) if type(item) is list else item
 
 
 def _is_of_traces(batch: Batch) -> bool:

@@ -1,66 +1,79 @@
-"""Work that this process shares with helpers on the other cores, once it has gone on for a while."""
+"""Work that this process shares with helpers on the other cores."""
 
-import gc
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from importlib import import_module
 from itertools import chain, pairwise
-from typing import TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from msgspec import msgpack
 
 from casemill.scrub.workers import process_pool
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_QUEUED_FOR_A_HELPER = 3
+_QUEUED_FOR_A_HELPER = 5
+
+
+class Work(NamedTuple, Generic[Task, Result]):
+    run: Callable[[Task], Iterable[Result]]
+    is_shareable: Callable[[Task], bool]
+    restore: Callable[[Any], Result]  # from MessagePack, which is several times as quick as pickle
 
 
 class Helpers:
-    """This process never waits for a helper to start, and does the work of one that died."""
+    """This process never waits for a helper to start, and repeats a task that one failed or died on."""
 
     def __init__(self, count: int) -> None:
-        self._pool: ProcessPoolExecutor | None = process_pool(count) if count else None
+        self._pool = process_pool(count) if count else None
         self._room = _QUEUED_FOR_A_HELPER * count
-        self._started = [self._pool.submit(_prepare) for _ in range(count)] if self._pool else []
+        self._starting = [self._pool.submit(_prepare) for _ in range(count)] if self._pool else []
 
-    def map(
-        self, work: Callable[[Task], Iterable[Result]], tasks: Iterable[Task], is_shareable: Callable[[Task], bool]
-    ) -> Iterator[Result]:
+    def map(self, work: Work[Task, Result], tasks: Iterable[Task]) -> Iterator[Result]:
         """The results of all tasks, in their order."""
-        pending: deque[tuple[Task, Future[list[Result]]]] = deque()
+        pending: deque[tuple[Task, Future[bytes] | list[Result]]] = deque()
         for task, following in pairwise(chain(tasks, [None])):
             assert task is not None
-            running = sum(not future.done() for _, future in pending)
+            is_last = following is None
+            has_room = sum(not _is_done(outcome) for _, outcome in pending) < self._room
             # With the last task given away, this process would only wait.
-            if following and running < self._room and is_shareable(task) and (future := self._submit(work, task)):
+            if has_room and not is_last and work.is_shareable(task) and (future := self._submit(work.run, task)):
                 pending.append((task, future))
             elif pending:
-                pending.append((task, future := Future()))
-                future.set_result(_listed(work, task))
+                pending.append((task, list(work.run(task))))
             else:
-                yield from work(task)
-            while pending and (not following or pending[0][1].done() or len(pending) > 4 * self._room):
-                oldest, future = pending.popleft()
-                yield from work(oldest) if isinstance(future.exception(), BrokenProcessPool) else future.result()
+                yield from work.run(task)
+            while pending and (is_last or _is_done(pending[0][1]) or len(pending) > 3 * self._room):
+                yield from _results(work, *pending.popleft())
 
     def close(self) -> None:
         if self._pool:
             self._pool.shutdown(wait=False, cancel_futures=True)
 
-    def _submit(self, work: Callable[[Task], Iterable[Result]], task: Task) -> Future[list[Result]] | None:
+    def _submit(self, run: Callable[[Task], Iterable[Any]], task: Task) -> Future[bytes] | None:
         with suppress(BrokenProcessPool):
-            if self._pool and all(future.done() for future in self._started):
-                return self._pool.submit(_listed, work, task)
+            if self._pool and all(future.done() for future in self._starting):
+                return self._pool.submit(_encoded, run, task)
         return None
 
 
-def _listed(work: Callable[[Task], Iterable[Result]], task: Task) -> list[Result]:
-    return list(work(task))
+def _is_done(outcome: Future[bytes] | list[Any]) -> bool:
+    return isinstance(outcome, list) or outcome.done()
+
+
+def _results(work: Work[Task, Result], task: Task, outcome: Future[bytes] | list[Result]) -> Iterable[Result]:
+    if isinstance(outcome, list):
+        return outcome
+    return work.run(task) if outcome.exception() else map(work.restore, msgpack.decode(outcome.result()))
+
+
+def _encoded(run: Callable[[Task], Iterable[Any]], task: Task) -> bytes:
+    return msgpack.encode(list(run(task)))
 
 
 def _prepare() -> None:
     import_module("casemill.intake.inbox")
-    gc.set_threshold(100_000, 20, 100)

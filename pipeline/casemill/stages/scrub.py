@@ -9,7 +9,7 @@ from casemill.intake.inbox import read_inbox
 from casemill.scrub.archive_index import ArchiveIndex
 from casemill.scrub.ids import without_file_names
 from casemill.scrub.pending import pending_rows, without_erased
-from casemill.scrub.workers import open_workers
+from casemill.scrub.workers import cores, open_workers
 from casemill.store.batches import Row, archived, write_batch
 from casemill.store.cache import open_cache
 from casemill.store.erasures import erased_ids
@@ -32,7 +32,7 @@ def run(workspace: Workspace) -> dict[str, int]:
 
 def _read(workspace: Workspace) -> Iterator[Bundle | Reject]:
     try:
-        yield from read_inbox(workspace.inbox, workspace.params.intake)
+        yield from read_inbox(workspace.inbox, workspace.params.intake, workspace.params.workers.count or cores())
     except CasemillError as error:
         raise CasemillError(without_file_names(str(error), workspace.inbox, workspace.params.scrub)) from None
 
