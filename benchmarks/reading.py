@@ -4,7 +4,8 @@
 
 The conversations are tau-bench's airline ones, written as each tool would export them, and then public traces,
 repeated under new ids. These have many small spans, where the work for each span counts. The bare parse is the faster
-of orjson and msgspec, line by line on one core, keeping nothing. casemill reads on one core, and on all as a build does.
+of orjson and msgspec, line by line on one core, keeping nothing. casemill reads on one core, and then on all, as a
+build does.
 """
 
 import argparse
