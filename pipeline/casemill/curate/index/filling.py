@@ -24,7 +24,7 @@ def fill(index: sqlite3.Connection, workspace: Workspace, searchable: bool) -> N
     incidents = _incidents(workspace)
     gaps = _gaps(workspace, incidents)
     incidents = ranked(incidents.with_columns(thin=pl.col("slices").list.set_intersection(gaps["slice"].to_list())))
-    rows = incidents.with_columns(pl.col("signals", "slices", "thin").list.sort().list.join("\n"))
+    rows = incidents.with_columns(pl.col("signals", "slices", "thin").list.eval(pl.element().sort()).list.join("\n"))
     aliases = incidents.select("incident_id", alias="aliases").explode("alias").drop_nulls().sort(pl.all())
     held = read_table(workspace.table("freeze", "held"))
 

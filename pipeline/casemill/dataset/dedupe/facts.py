@@ -69,8 +69,8 @@ def hashed(links: pl.Series) -> pl.Series:
     return (
         links.list.eval(pl.element().replace_strict(distinct, hashes, return_dtype=pl.UInt64))
         .cast(HASHES)
-        .list.unique()
-        .list.sort()
+        # Many times as fast as `list.sort`.
+        .list.eval(pl.element().unique().sort())
     )
 
 
