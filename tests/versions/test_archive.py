@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from tests.versions.scenes import ASKED, add_incidents, cases, holders, incident
@@ -12,6 +13,18 @@ from casemill.versions.archive import RawFile, purgeable
 
 def inbox(root):
     return sorted(path.name for path in (root / "data/inbox").rglob("[!.]*"))
+
+
+def test_a_script_with_no_main_guard_runs_once_though_workers_start(new):
+    add_incidents(new, "export", "kettle")
+    (new / "script.py").write_text(
+        "import casemill, casemill.scrub.workers as workers\n"
+        "workers.WORTH_A_POOL, workers.cores = 0, lambda: 2\n"
+        "print('began', flush=True)\n"
+        "print(casemill.Project().archive().counts['incidents'])\n"
+    )
+
+    assert run(new, sys.executable, "script.py").stdout == "began\n1\n"
 
 
 def test_the_dataset_is_the_same_after_a_purge_and_no_raw_text_is_left(new):

@@ -19,7 +19,6 @@ def scan(texts: Iterable[str], *, params: str | PathLike[str] | None = None, wor
     """For each text, what scrubbing would replace: spans with `start`, `end`, `type` and `score`.
 
     `params` is a params.yaml whose `scrub` settings apply; by default that of the current workspace, if there is one.
-    With more than one worker, a script needs the `if __name__ == "__main__"` guard of multiprocessing.
     """
     from casemill.scrub.scanning import scan_texts
 

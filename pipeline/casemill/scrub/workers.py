@@ -3,11 +3,14 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, contextmanager, suppress
+from multiprocessing.context import SpawnContext, SpawnProcess
+from types import ModuleType
 from typing import TYPE_CHECKING, Protocol
 
 from casemill.store.errors import CasemillError
@@ -85,9 +88,24 @@ class _Local:
             self._pool = None
 
 
+class _Worker(SpawnProcess):
+    def start(self) -> None:
+        """Hides the caller's script, which the new process would otherwise run again from the top."""
+        script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+        try:
+            super().start()
+        finally:
+            sys.modules["__main__"] = script
+
+
+class _Spawning(SpawnContext):
+    """Not forking, because Polars has threads running by now."""
+
+    Process = _Worker
+
+
 def process_pool(count: int) -> ProcessPoolExecutor:
-    # Not forked, because Polars has threads running by now.
-    return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _set_up)
+    return ProcessPoolExecutor(count, _Spawning(), _set_up)
 
 
 def cores() -> int:
