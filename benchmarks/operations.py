@@ -4,6 +4,7 @@ A command is a line for the shell, and a call is Python, with the workspace as `
 What takes as long as a build is not repeated: the command and the call each do a part of the same story.
 """
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ class Operation(NamedTuple):
     call: str | None = None
     prepare: Callable[[Scene], object] | None = None
     warm: bool = False  # the call is made once before it is timed, which loads its libraries
+    largest_call: float = math.inf  # past this size, only the command is timed
     may_refuse: bool = False
     until: str | None = None
 
@@ -100,7 +102,7 @@ OPERATIONS = (
     Operation("`archive --purge`", "casemill archive --purge --yes"),
     Operation("`release`, the first", "casemill release v1"),
     Operation("`dvc repro`, 10 more, the rest archived", "dvc repro", prepare=Scene.add_incidents),
-    Operation("`archive`, those 10", call="project.archive()"),
+    Operation("`archive`, what is new", call="project.archive()"),
     Operation(
         "`promote`",
         "casemill promote {pending} --must-contain 'a voucher'",
@@ -119,5 +121,6 @@ OPERATIONS = (
         "`erase`, from two versions",
         "casemill erase {promoted} --reason asked --yes",
         "project.erase({promoted!r}, reason='asked')",
+        largest_call=10_000,
     ),
 )

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.operations import BUILD, OPERATIONS, Operation
-from benchmarks.scene import NotApplicable, Scene, mock_judge
+from benchmarks.scene import RUN_OF_MIGRATED, NotApplicable, Scene, mock_judge
 from benchmarks.tables import FAILED, Cell, Column, markdown, shown
 from benchmarks.timing import Timing, timed
 from benchmarks.workloads import Workload
@@ -20,6 +20,11 @@ from casemill.stages.table import STAGES
 
 SCRIPT_SIZE = 200
 COMMANDS, CALLS = "Command", "API call"
+LEGEND = f"""\
+Seconds, and in brackets the peak memory of all processes in MB. Growth is the ratio of times for ten times the input.
+A call is the first in its process, and so loads its libraries, unless it is marked warm.
+`run` and what reads its results take the dev cases, or of the migrated ones the quarter in `{RUN_OF_MIGRATED}`.
+`migrate`, `scan` and `dupes` read as many rows as the column's size."""
 _CALL = """
 import json, os, time, casemill
 project = casemill.Project()
@@ -39,6 +44,8 @@ def time_command(scene: Scene, operation: Operation) -> Timing:
 def time_call(scene: Scene, operation: Operation) -> Timing:
     """In a process of its own, so that the memory is the call's."""
     script = _CALL.format(times=1 + operation.warm, call=operation.call.format_map(scene))
+    if scene.size > operation.largest_call:
+        raise NotApplicable("see the command")
     return _self_timed(scene.root, sys.executable, "-c", script)
 
 
@@ -63,7 +70,8 @@ def measure(scene: Scene, operations: Iterable[Operation]) -> Iterator[tuple[str
         began = time.time()
         for table, text, timer in ((COMMANDS, operation.command, time_command), (CALLS, operation.call, time_call)):
             if text:
-                yield table, operation.name, (cell := unprepared or attempt(partial(timer, scene, operation)))
+                cell = unprepared or attempt(partial(timer, scene, operation))
+                yield table, operation.name + ", warm" * (operation.warm and table == CALLS), cell
         if operation is BUILD and cell != FAILED:
             yield from _stages(scene.root, began)
 
@@ -78,7 +86,7 @@ def _stages(root: Path, began: float) -> Iterator[tuple[str, str, Cell]]:
 def measure_size(size: int, migrated: bool, seed: int, judge_url: str) -> Column:
     column, began = Column(size, "migrated cases" if migrated else "incidents", {}), time.perf_counter()
     print(f"\n{column.title}", flush=True)
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         scene = Scene(Path(folder), size, seed, judge_url, migrated=migrated)
         for table, name, cell in measure(scene, OPERATIONS):
             column.cells[table, name] = cell
@@ -110,7 +118,7 @@ def main() -> None:
     sizes = [*((size, False) for size in options.sizes), *((size, True) for size in options.migrated)]
     with mock_judge() as url:
         columns = [measure_size(size, migrated, options.seed, url) for size, migrated in sizes]
-    print(markdown(columns), flush=True)
+    print(f"\n{LEGEND}\n\n{markdown(columns)}", flush=True)
     if options.plain_script:
         compare_plain_script(columns, options.seed, *options.plain_script)
     if failed := sum(cell == FAILED for column in columns for cell in column.cells.values()):

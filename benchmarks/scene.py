@@ -14,6 +14,7 @@ from benchmarks.grouping import natural
 from benchmarks.migration import write_registry
 from benchmarks.workloads import Workload
 
+RUN_OF_MIGRATED = "eval:quiz-0.dev.v0"
 AGENTS = """
 def agent(turn):
     return "Sorry, I cannot help with that."
@@ -27,6 +28,7 @@ _JUDGED = {
     "success_criteria": [{"type": "judge", "claims": ["It is kind."]}],
 }
 _HELD = {"success_criteria": [{"type": "text", "contains": "sent"}]}
+_NOT_FOR_MIGRATED = {"pending": "no incidents", "promoted": "no incidents", "table": "reads no cases"}
 # Each is looked up when it is needed, since operations change the workspace.
 _QUERIES = {
     "case": "SELECT min(case_id) FROM cases",
@@ -51,12 +53,12 @@ class Scene:
             shutil.copytree(folder / "registry", self.root / "data/legacy/registry")
         else:
             Workload(seed).write(self.root / "data/inbox", size)
-        self._migrated = migrated
+        self.size, self._migrated = size, migrated
         self._write_cases()
         rows = [json.dumps({"text": text}) + "\n" for text in natural(size, seed)]
         (folder / "table.jsonl").write_text("".join(rows))
         (folder / "agents.py").write_text(AGENTS)
-        slices = ["eval:quiz-0.dev.v0"] if migrated else []
+        slices = [RUN_OF_MIGRATED] if migrated else []
         self._facts = {
             "table": "../table.jsonl",
             "judge": judge_url,
@@ -65,8 +67,8 @@ class Scene:
         }
 
     def __getitem__(self, name: str) -> object:
-        if self._migrated and name == "table":
-            raise NotApplicable("reads no cases")
+        if self._migrated and name in _NOT_FOR_MIGRATED:
+            raise NotApplicable(_NOT_FOR_MIGRATED[name])
         if name in self._facts:
             return self._facts[name]
         if (found := casemill.Project(self.root).sql(_QUERIES[name]).item()) is None:
@@ -74,6 +76,8 @@ class Scene:
         return found
 
     def add_incidents(self) -> None:
+        if self._migrated:
+            raise NotApplicable(_NOT_FOR_MIGRATED["pending"])
         self._seed += 1
         Workload(self._seed).write(self.root / "data/inbox", 10, f"more-{self._seed}")
 

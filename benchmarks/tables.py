@@ -36,8 +36,7 @@ def markdown(columns: Sequence[Column]) -> str:
         cells = [shown(column.cells.get(key, "")) for column in columns]
         growth = [_ratio(smaller.cells.get(key), larger.cells.get(key)) for smaller, larger in steps]
         tables.setdefault(table, [[table, *heads], ["---"] * (1 + len(heads))]).append([name, *cells, *growth])
-    legend = "\nSeconds, and in brackets the peak memory in MB. Growth is the ratio of times for ten times the input."
-    return "\n\n".join([legend, *("\n".join(f"| {' | '.join(row)} |" for row in rows) for rows in tables.values())])
+    return "\n\n".join("\n".join(f"| {' | '.join(row)} |" for row in rows) for rows in tables.values())
 
 
 def _ratio(smaller: Cell | None, larger: Cell | None) -> str:

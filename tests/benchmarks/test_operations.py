@@ -46,7 +46,7 @@ class EmptyScene(SimpleNamespace):
 def test_an_operation_without_a_figure_says_why_and_the_next_is_timed(empty, operation, cell):
     operations = [operation, Operation("second", "exit 1", may_refuse=True)]
 
-    first, second = (cell for *_, cell in measure(EmptyScene(root=empty), operations))
+    first, second = (cell for *_, cell in measure(EmptyScene(root=empty, size=0), operations))
 
     assert first == cell
     assert second.seconds > 0
@@ -58,7 +58,7 @@ def test_growth_is_given_between_sizes_ten_times_apart():
 
     columns = [column(10, "incidents", 2), column(100, "incidents", 15), column(1000, "cases", 200)]
 
-    assert markdown(columns).splitlines()[-4:] == [
+    assert markdown(columns).splitlines() == [
         "| Command | 10 incidents | 100 incidents | 1,000 cases | Growth to 100 incidents |",
         "| --- | --- | --- | --- | --- |",
         "| a | 2.0 (50) | 15.0 (50) | 200 (50) | 7.5 |",
