@@ -5,11 +5,14 @@ from tests.workspaces import write_lines
 from casemill.grading.grade import grade
 from casemill.grading.trace import Trace
 from casemill.grading.verdict import overall
+from casemill.migrate.stored import read_migrated
 from casemill.stages import migrate
-from casemill.store.cases import read_cases
+from casemill.store.cases import row_to_fields
 from casemill.store.documents import to_yaml
-from casemill.store.tables import read_table
+from casemill.store.tables import checked, read_table
 from casemill.store.workspace import Workspace
+from casemill_schemas.case import Case
+from casemill_schemas.tables import CANDIDATES
 
 CLASSES = {
     "Match": "basic.match",
@@ -51,13 +54,16 @@ class Migrated:
     def __init__(self, root):
         self._workspace = Workspace(root)
         migrate.run(self._workspace)
-        self.cases = {case.case_id: case for case in read_cases(self._workspace.table("migrate", "candidates"))}
+        self.cases = {row["case_id"]: Case.model_validate(row_to_fields(row)) for row in self.rows("candidates")}
         self.evals = {row["eval"]: row for row in self.rows("migration")}
         self.held = {row["case_id"]: row for row in self.rows("held")}
         self.rejects = self.rows("rejects")
 
     def rows(self, table):
-        return read_table(self._workspace.table("migrate", table)).to_dicts()
+        path = self._workspace.table("migrate", table)
+        if table == "candidates":
+            return [row for part in read_migrated(path) for row in checked(part, CANDIDATES).to_dicts()]
+        return read_table(path).to_dicts()
 
 
 def outcome(case, reply):

@@ -1,26 +1,25 @@
 """All of `data/legacy` to the tables of the migrate stage, chunk by chunk."""
 
-from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 
 import polars as pl
 
-from casemill.migrate.feed import Piece, chunks
+from casemill.migrate.feed import chunks
 from casemill.migrate.mapping import map_chunk
-from casemill.migrate.old_eval import OldEval
 from casemill.migrate.outcome import Tally
 from casemill.migrate.plan import PLAN_NAME, attach_plans
 from casemill.migrate.replay import replay
 from casemill.migrate.sources import Sources
+from casemill.migrate.stored import with_blanks
 from casemill.store.files import visible_files
 from casemill.store.progress import progress
 from casemill.store.tables import frame
+from casemill.store.threads import side_by_side
 from casemill.store.workspace import Workspace
 from casemill_schemas.migration_tables import CALIBRATION, MIGRATION, REPLAY, RUBRICS
-from casemill_schemas.tables import CANDIDATES, REJECTS
+from casemill_schemas.tables import REJECTS
 
-_WORKERS = min(pl.thread_pool_size(), 4)
 _UNKNOWN_FILE = "it is no registry file, list of `input` and `ideal`, hosted export or run log"
 
 
@@ -33,15 +32,16 @@ def read_legacy(workspace: Workspace) -> Sources:
 def convert(workspace: Workspace, sources: Sources, *, whole: bool = True) -> Iterator[tuple[str, pl.DataFrame]]:
     """The name of a table and some more of its rows, in their final order. Unless `whole`, only the small tables."""
     tally, evals = Tally(), sources.evals
-    for chunk, rows in progress(_mapped(workspace, evals, whole), "Migrating", "chunks"):
+    mapped = side_by_side(partial(map_chunk, relative=workspace.relative, whole=whole), chunks(evals))
+    for chunk, rows in progress(mapped, "Migrating", "chunks"):
         tally.add(rows)
         cases = rows.filter(pl.col("reject").is_null(), pl.col("hold").is_null())
         if whole:
-            yield "candidates", cases.select(list(CANDIDATES.columns))
+            yield "candidates", cases
             yield "held", _held(rows)
             yield "rejects", _rejects(rows)
         for name, old in {piece.old.name: piece.old for piece in chunk if piece.old.recordings}.items():
-            comparisons = list(replay(old, cases.filter(eval=name)))
+            comparisons = list(replay(old, with_blanks(cases.filter(eval=name))))
             tally.add_replay(comparisons)
             yield "replay", frame(comparisons, REPLAY)
 
@@ -54,17 +54,6 @@ def convert(workspace: Workspace, sources: Sources, *, whole: bool = True) -> It
     yield "calibration", frame((label for old in evals for label in old.labels), CALIBRATION)
     yield "rubrics", frame((rubric for old in evals for rubric in old.rubrics), RUBRICS)
     yield "migration", frame(tally.outcomes(evals, workspace.relative), MIGRATION)
-
-
-def _mapped(workspace: Workspace, evals: list[OldEval], whole: bool) -> Iterator[tuple[list[Piece], pl.DataFrame]]:
-    """In order, and only a few chunks ahead of the caller."""
-    with ThreadPoolExecutor(_WORKERS) as pool:
-        waiting: deque[tuple[list[Piece], Future[pl.DataFrame]]] = deque()
-        for chunk in chunks(evals):
-            waiting.append((chunk, pool.submit(map_chunk, chunk, workspace.relative, whole=whole)))
-            if len(waiting) > _WORKERS:
-                yield waiting[0][0], waiting.popleft()[1].result()
-        yield from ((chunk, rows.result()) for chunk, rows in waiting)
 
 
 def _held(rows: pl.DataFrame) -> pl.DataFrame:

@@ -6,6 +6,6 @@ CREATE MACRO sample_of(line) AS try(from_json(line, '{
     "state": "JSON", "initial_state": "JSON", "seed_data": "JSON", "permissions": "JSON"
 }'));
 
--- The text of a JSON string. Most have no escape, and need no parser.
+-- The text of a JSON string. Most have no escape, and need no parser. Bytes are cut faster than characters.
 CREATE MACRO unquoted(value) AS
-    CASE WHEN contains(value, '\') THEN value::JSON ->> '$' ELSE (value::VARCHAR)[2:-2] END;
+    CASE WHEN contains(value, '\') THEN value::JSON ->> '$' ELSE decode(encode(value::VARCHAR)[2:-2]) END;

@@ -17,16 +17,13 @@ from casemill.migrate.feed import Piece
 from casemill.migrate.lines import parsed
 from casemill.migrate.old_eval import Json, OldEval
 from casemill.migrate.planned import with_plan
+from casemill.migrate.stored import with_blanks
 from casemill.store.canonical import to_json
-from casemill.store.cases import case_to_row
-from casemill.store.tables import dtypes
-from casemill_schemas.case import SYNTHETIC_SUCCESS, Case
-from casemill_schemas.tables import CANDIDATES, TEXTS
+from casemill_schemas.case import SYNTHETIC_SUCCESS
+from casemill_schemas.tables import TEXTS
 
 _QUERY, _MACROS = (files(__package__).joinpath(name).read_text("utf-8") for name in ("mapping.sql", "macros.sql"))
 _VERDICTS = "success_criteria, problem, triage, answer, weakness"
-_BLANK = case_to_row(Case(case_id="-", goal="-")) | {"links": [], "metadata": "{}"}
-_TYPES = dtypes(CANDIDATES)
 
 
 def map_chunk(chunk: list[Piece], relative: Callable[[Path], str], *, whole: bool) -> pl.DataFrame:
@@ -46,6 +43,7 @@ def map_chunk(chunk: list[Piece], relative: Callable[[Path], str], *, whole: boo
     rows = _respelt(_identified(rows))
     if not any(piece.old.plan for piece in chunk):
         return rows
+    rows = with_blanks(rows)
     starts = accumulate((len(piece.table) for piece in chunk), initial=0)
     return pl.concat(with_plan(piece, rows.slice(next(starts), len(piece.table))) for piece in chunk)
 
@@ -55,7 +53,8 @@ def _query(chunk: list[Piece], lines: pa.Table, piece_of: pa.Array, columns: str
     inputs = {name: pa.DictionaryArray.from_arrays(piece_of, settings[name]) for name in settings.column_names}
     connection = _database().cursor()
     connection.register("lines", pa.table(inputs | {name: lines[name] for name in ("text", "criteria")}))
-    return connection.sql(f"SELECT {columns} FROM ({_QUERY})").pl()
+    # Larger batches are copied again and again as they grow.
+    return connection.sql(f"SELECT {columns} FROM ({_QUERY})").pl(batch_size=2048).rechunk()
 
 
 @cache
@@ -68,7 +67,7 @@ def _database() -> duckdb.DuckDBPyConnection:
 
 def _triaged(rows: pl.DataFrame, texts: pa.ChunkedArray) -> pl.DataFrame:
     suspects = (triage.may_be_tasks(rows["answer"]) & rows["problem"].is_null() & rows["triage"].is_null()).arg_true()
-    pairs = zip(rows["answer"][suspects], texts.take(suspects.to_arrow()).to_pylist(), strict=True)
+    pairs = zip(rows["answer"][suspects], (texts[row].as_py() for row in suspects), strict=True)
     reasons = [triage.by_wording(answer, (parsed(text) or {}).get("input", "")) for answer, text in pairs]
     return rows.with_columns(rows["triage"].scatter(suspects, pl.Series(reasons, dtype=pl.String))).drop("answer")
 
@@ -101,12 +100,9 @@ def _shared(old: OldEval) -> Json:
 
 
 def _identified(rows: pl.DataFrame) -> pl.DataFrame:
-    rows = rows.with_columns(
+    return rows.with_columns(
         case_id=pl.format("{}.{}", "eval", "row"),
         origins=pl.format("eval:{}#{}", "eval", "row").reshape((-1, 1)).arr.to_list(),
-    )
-    return rows.with_columns(
-        pl.lit(_BLANK.get(name), kind).alias(name) for name, kind in _TYPES.items() if name not in rows.columns
     )
 
 

@@ -17,7 +17,7 @@ WITH parsed AS (
     FROM parsed
 ), worded AS (
     SELECT *,
-        [unquoted(m.content) FOR m IN chat IF m.role = 'user' AND m.content IS NOT NULL] AS said,
+        [place FOR m, place IN chat IF m.role = 'user' AND m.content IS NOT NULL] AS user_turns,
         [concat(
             '{"content":', coalesce(m.content, 'null'),
             ',"function_call":' || json_normalize(m.function_call),
@@ -35,13 +35,13 @@ WITH parsed AS (
             ELSE 0 END FOR m IN chat]) AS oddity,
         CASE WHEN len(ideals) = 1 THEN ideals[1] ELSE array_to_string(ideals, e'\n') END AS answer
     FROM listed
-), asked AS (
-    SELECT *, coalesce(said[-1], unquoted(chat[-1].content), '') AS goal FROM worded
 )
 SELECT
-    goal,
-    CASE WHEN len(said) > 1 THEN array_to_string(said, e'\n') ELSE goal END AS asked,
-    len(said) AS turns,
+    coalesce(unquoted(chat[coalesce(user_turns[-1], -1)].content), '') AS goal,
+    -- NULL stands for the goal.
+    CASE WHEN len(user_turns) > 1
+        THEN array_to_string([unquoted(chat[place].content) FOR place IN user_turns], e'\n') END AS asked,
+    len(user_turns) AS turns,
     concat('[', array_to_string(spelt, ','), ']') AS messages,
     coalesce(criteria, concat(
         before_ideal,
@@ -91,4 +91,4 @@ SELECT
             list_contains(try(json_type(ideal, '$..*')), 'NULL') FOR ideal IN ideals
         ]) THEN 'impossible'
     END AS weakness
-FROM asked
+FROM worded

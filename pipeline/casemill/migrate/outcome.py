@@ -29,10 +29,7 @@ class Tally:
         self._reasons: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
 
     def add(self, rows: pl.DataFrame) -> None:
-        marks = {
-            name: pl.col("success_criteria").str.count_matches(f'"fidelity":"{name}"', literal=True)
-            for name in FIDELITIES
-        }
+        marks = {name: pl.col("success_criteria").str.count_matches(f'"fidelity":"{name}"') for name in FIDELITIES}
         groups = rows.select("eval", *_KINDS, **marks).group_by("eval", *_KINDS).agg(pl.all().sum(), rows=pl.len())
         for group in groups.iter_rows(named=True):
             name, count = group["eval"], group["rows"]

@@ -12,11 +12,12 @@ from casemill.dataset.validate.incidents import IncidentJudge, Judged, held_copi
 from casemill.dataset.validate.records import Records
 from casemill.dataset.validate.rows import TableRow, annotation_row
 from casemill.dataset.validate.written import authored_candidates, check_behaviours
+from casemill.migrate.stored import read_migrated
 from casemill.store.batches import archived
 from casemill.store.cache import open_cache
 from casemill.store.erasures import erased_ids
 from casemill.store.progress import progress
-from casemill.store.tables import checked, dtypes, frame, read_table, row_groups, table_writer, write_table
+from casemill.store.tables import checked, dtypes, frame, read_table, table_writer, write_table
 from casemill.store.workspace import Workspace
 from casemill_schemas.tables import ANNOTATIONS, CANDIDATES, HELD, INCIDENTS, REJECTS
 
@@ -43,7 +44,8 @@ def run(workspace: Workspace) -> dict[str, object]:
         annotations = [annotation_row(each, waiting=True) for each in records.waiting()]
         annotations += _admit_incidents(judge.parts(incidents, cache), admission, append_incidents)
         admission.admit_written(frame(written, CANDIDATES))
-        for part in progress(row_groups(workspace.table("migrate", "candidates")), "checking old evals", "row groups"):
+        migrated = read_migrated(workspace.table("migrate", "candidates"))
+        for part in progress(migrated, "checking old evals", "row groups"):
             admission.admit_written(part)
         admission.held += held_copies(records, ruled)
         admission.hold_written([*unrunnable, *read_table(workspace.table("migrate", "held")).iter_rows(named=True)])

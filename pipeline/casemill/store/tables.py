@@ -17,6 +17,10 @@ from casemill.store.files import replacing
 if TYPE_CHECKING:
     from pandera.polars import DataFrameSchema
 
+_COMPACT = {"compression": "zstd"}
+# Without the stored schema, readers get plain strings rather than views.
+_QUICK = {"compression": "lz4", "write_statistics": False, "dictionary_pagesize_limit": 1 << 16, "store_schema": False}
+
 
 def dtypes(contract: "DataFrameSchema") -> dict[str, pl.DataType]:
     return {name: column.dtype.type for name, column in contract.columns.items()}
@@ -42,19 +46,23 @@ def checked(table: pl.DataFrame, contract: "DataFrameSchema") -> pl.DataFrame:
 
 @contextmanager
 def table_writer(
-    path: Path, schema: Mapping[str, Any], row_group_bytes: int | None = None
+    path: Path, schema: Mapping[str, Any], row_group_bytes: int | None = None, *, queried: bool = True
 ) -> Iterator[Callable[[pl.DataFrame], None]]:
-    """A function that appends one row group, or several of about that size. The file replaces `path` at the end."""
-    arrow_schema = _to_arrow(pl.DataFrame(schema=schema)).schema
+    """A function that appends one row group, or several of about that size. The file replaces `path` at the end.
+
+    A table that is never `queried`, only read through by later stages, is written with less work.
+    """
+    to_arrow, options = (_to_arrow, _COMPACT) if queried else (_as_views, _QUICK)
+    arrow_schema = to_arrow(pl.DataFrame(schema=schema)).schema
     with (
         replacing(path) as partial,
-        pq.ParquetWriter(partial, arrow_schema, compression="zstd", write_batch_size=256) as writer,
+        pq.ParquetWriter(partial, arrow_schema, write_batch_size=256, **options) as writer,
         ThreadPoolExecutor(1) as background,
     ):
         writing: list[Future[None]] = []
 
         def write(part: pl.DataFrame) -> None:
-            table = _to_arrow(part.select(list(schema)))
+            table = to_arrow(part.select(list(schema)))
             groups = 1 + table.nbytes // row_group_bytes if row_group_bytes else 1
             writer.write_table(table, row_group_size=math.ceil(part.height / groups))
 
@@ -93,3 +101,7 @@ def row_groups(path: Path, columns: Sequence[str] | None = None) -> Iterator[pl.
 def _to_arrow(table: pl.DataFrame) -> pa.Table:
     # Parquet bytes depend on how a table is chunked in memory.
     return table.to_arrow(compat_level=pl.CompatLevel.oldest()).combine_chunks()
+
+
+def _as_views(table: pl.DataFrame) -> pa.Table:
+    return table.rechunk().to_arrow(compat_level=pl.CompatLevel.newest())
