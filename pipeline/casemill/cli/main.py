@@ -1,5 +1,6 @@
 """The `casemill` command."""
 
+import atexit
 import errno
 import gc
 import sys
@@ -58,6 +59,8 @@ def cli() -> None:
 def main() -> None:
     # Imports and parsed JSON make millions of objects and few cycles, so the default rate of collection is wasted.
     gc.set_threshold(100_000, 20, 100)
+    # Nor is it worth searching them all for cycles as the process ends.
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     cli()
