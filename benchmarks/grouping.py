@@ -6,6 +6,7 @@ python -m benchmarks.grouping [--size 100000] [--million]    # needs `pip instal
 import argparse
 import json
 import random
+import string
 import sys
 import tempfile
 import unicodedata
@@ -35,6 +36,21 @@ def natural(size, seed=0):
 def _edited(text, rng):
     at = rng.randrange(len(text))
     return rng.choice([text.upper(), f" {text}  ", text[:at] + text[at + 1 :], f"Hello, {text}", f"{text} 谢谢"])
+
+
+def tenfold(size):
+    """Ten sets like `natural(size // 10)`, each in a cipher of its own, so that lengths and likenesses stay the same.
+
+    `natural(size)` is other work: it has only so many public texts, so with more rows each recurs in more pairs.
+    """
+    rng, texts = random.Random(0), []
+    han = "".join(map(chr, range(0x4E00, 0xA000)))
+    for seed in range(10):
+        latin, shuffled = ("".join(rng.sample(each, len(each))) for each in (string.ascii_lowercase, han))
+        cipher = str.maketrans(string.ascii_letters + han, latin + latin.upper() + shuffled)
+        texts += [text.translate(cipher) for text in natural(size // 10, seed)]
+    rng.shuffle(texts)
+    return texts
 
 
 def templated(size, seed=0):
@@ -123,7 +139,7 @@ def main():
     size = options.size
     runs = [(tool, natural, size) for tool in ("casemill", "rensa")]
     runs += [("casemill", templated, size // 4), ("casemill", templated, size)]
-    runs += [("casemill", natural, 1_000_000)] * options.million
+    runs += [("casemill", corpus, 1_000_000) for corpus in (tenfold, natural) if options.million]
     with tempfile.TemporaryDirectory() as name:
         sample = natural(min(size, BRUTE_FORCE_SIZE), seed=1)
         pairs = list(true_pairs(sample))
@@ -131,14 +147,20 @@ def main():
             _, groups = run(tool, sample, Path(name))
             recall = sum(groups[a] == groups[b] for a, b in pairs) / len(pairs)
             print(f"{tool:9} puts {recall:.4f} of {len(pairs):,} true pairs among {len(sample):,} texts in one group")
-        print(f"\n{'tool':9} {'texts':10} {'rows':>9} {'seconds':>8} {'peak MB':>8} {'groups':>8}")
+        print(f"\n{'tool':9} {'texts':10} {'rows':>9} {'characters':>12} {'seconds':>8} {'peak MB':>8} {'groups':>8}")
         seconds = []
         for tool, corpus, rows in runs:
-            (taken, peak, _), groups = run(tool, corpus(rows), Path(name))
-            print(f"{tool:9} {corpus.__name__:10} {rows:9,} {taken:8.2f} {peak:8.0f} {len(set(groups)):8,}")
+            texts = corpus(rows)
+            (taken, peak, _), groups = run(tool, texts, Path(name))
+            given = f"{corpus.__name__:10} {rows:9,} {sum(map(len, texts)):12,}"
+            print(f"{tool:9} {given} {taken:8.2f} {peak:8.0f} {len(set(groups)):8,}")
             seconds.append(taken)
     print(f"\nrensa takes {seconds[1] / seconds[0]:.1f} times as long.")
     print(f"Four times the templated texts take {seconds[3] / seconds[2]:.1f} times as long; quadratic would be 16.")
+    for (_, corpus, _), taken in zip(runs[4:], seconds[4:], strict=True):
+        print(
+            f"A million {corpus.__name__} texts take {taken / seconds[0]:.1f} times as long as {size:,} natural ones."
+        )
     return None
 
 

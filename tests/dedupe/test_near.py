@@ -1,12 +1,15 @@
 import json
 import random
+import tracemalloc
 
+import numpy as np
 import pytest
 from benchmarks import grouping
 from tests.workspaces import run, write_lines
 
 import casemill
 from casemill.dataset.dedupe import near
+from casemill.dataset.dedupe.similarity import Outlines, jaccard
 from casemill.dataset.dedupe.sketch import sketch
 from casemill.dataset.dedupe.texts import find_duplicates
 
@@ -89,6 +92,32 @@ def test_pairs_are_those_that_brute_force_finds(threshold):
 
     assert found <= expected
     assert len(found) >= 0.99 * len(expected) > 10
+
+
+def test_similarity_is_exact_and_an_outline_never_puts_it_lower():
+    rng = random.Random(0)
+    texts = ["".join(rng.choices("abcdefghijklmnop机票酒店", k=size)) for size in (5, 30, 300, 300, 3000, 30_000)]
+    texts = np.array([text[len(text) * cut // 20 :] for text in texts for cut in (0, 1, 4, 8)], object)
+    pairs = np.argwhere(np.ones((len(texts), len(texts))))
+    sets = [set(grouping.trigrams(text)) for text in texts]
+    expected = np.array([len(sets[a] & sets[b]) / len(sets[a] | sets[b]) for a, b in pairs])
+
+    bounds = Outlines(texts).at_most(pairs)
+
+    assert jaccard(texts[pairs]).tolist() == expected.tolist()
+    assert (bounds >= expected).all()
+    assert (bounds - expected)[(pairs < 16).all(axis=1)].max() < 0.25
+
+
+def test_short_texts_are_not_padded_to_the_length_of_a_long_one():
+    texts = [f"question number {number}" for number in range(500)] + [REFUND * 1000]
+
+    tracemalloc.start()
+    sketch(texts)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+
+    assert peak < 30_000_000
 
 
 def test_the_work_on_templated_texts_grows_in_step_with_their_number(monkeypatch):

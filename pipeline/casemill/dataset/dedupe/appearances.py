@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from rapidfuzz.fuzz import partial_ratio, ratio
 
-from casemill.dataset.dedupe.sketch import Array, chunks, letters_of, mix
+from casemill.dataset.dedupe.sketch import Array, chunks, lengths_of, letters_of, mix
 from casemill.scrub.surrogates import SURROGATE
 from casemill.store.progress import progress
 
@@ -100,7 +100,7 @@ def _rarest(pieces: list[Array]) -> pl.DataFrame:
 
 def _letters(texts: list[str]) -> list[str]:
     found = []
-    for part in chunks(np.array([len(text) for text in texts], np.int64)):
+    for part in chunks(lengths_of(texts)):
         letters, ends = letters_of(texts[part])
         joined = letters.astype("<u4").tobytes().decode("utf-32-le")
         found += [joined[start:end] for start, end in zip([0, *ends.tolist()], ends.tolist(), strict=False)]

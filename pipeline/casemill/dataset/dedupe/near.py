@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress
-from typing import Self, cast
+from itertools import chain, repeat
+from typing import Self
 
 import numpy as np
 
-from casemill.dataset.dedupe.sketch import SIGNATURE_SIZE, Array, Sketches, chunks, mix, trigrams
+from casemill.dataset.dedupe.similarity import Outlines, jaccard
+from casemill.dataset.dedupe.sketch import SIGNATURE_SIZE, Array, Sketches, chunks, mix
 from casemill.store.errors import CasemillError
 
 # Each text meets only this many others of a bucket, which keeps templated texts from going quadratic.
@@ -23,7 +24,8 @@ _NO_PAIR = 1 << 2 * _INDEX_BITS
 class Corpus:
     """Distinct texts in the order of their digests, so that nothing depends on the order of the input."""
 
-    texts: Sequence[str | None]  # None where only the sketch is left
+    texts: Array
+    known: Array  # false where only the sketch is left
     signatures: Array
 
     @classmethod
@@ -32,28 +34,28 @@ class Corpus:
         _, first, places = np.unique(sketches.digests, return_index=True, return_inverse=True)
         if len(first) > 1 << _INDEX_BITS:
             raise CasemillError(f"More than {1 << _INDEX_BITS:,} different texts cannot be grouped at once.")
-        known = len(texts)
-        return cls([texts[row] if row < known else None for row in first.tolist()], sketches.signatures[first]), places
+        padded = np.fromiter(chain(texts, repeat(None)), object, len(places))
+        return cls(padded[first], first < len(texts), sketches.signatures.take(first, axis=0)), places
 
     def subset(self, places: Array) -> "Corpus":
-        return Corpus([self.texts[place] for place in places.tolist()], self.signatures[places])
+        return Corpus(self.texts[places], self.known[places], self.signatures[places])
 
     def families(self, threshold: float) -> Array:
         """For each text, the first one that a chain of similar texts leads to."""
-        labels = np.arange(len(self.texts))
+        labels, outlines = np.arange(len(self.texts)), Outlines(self.texts)
         checked = np.array([_NO_PAIR])
         for left, right in self._candidates(threshold):
             apart = labels[left] != labels[right]
-            pairs = self._promising(_pair(left[apart], right[apart]), threshold)
-            pairs = np.sort(pairs[checked[np.searchsorted(checked, pairs)] != pairs])
+            pairs = np.sort(_pair(left[apart], right[apart]))
+            pairs = self._promising(pairs[checked[np.searchsorted(checked, pairs)] != pairs], threshold)
             checked = np.insert(checked, np.searchsorted(checked, pairs), pairs)
-            labels = joined(labels, *self._similar(pairs, threshold))
+            labels = joined(labels, *self._similar(pairs, threshold, outlines))
         return labels
 
     def pairs(self, threshold: float) -> tuple[Array, Array]:
         """Every similar pair, also those that `families` has no need to check."""
         found = [self._promising(_pair(left, right), threshold) for left, right in self._candidates(threshold)]
-        return self._similar(np.unique(np.concatenate(found)), threshold)
+        return self._similar(np.unique(np.concatenate(found)), threshold, Outlines(self.texts))
 
     def _candidates(self, threshold: float) -> Iterator[tuple[Array, Array]]:
         width = _band_width(threshold)
@@ -90,15 +92,16 @@ class Corpus:
     def _promising(self, pairs: Array, threshold: float) -> Array:
         return pairs[self._estimates(pairs) >= threshold - _margin(threshold)]
 
-    def _similar(self, pairs: Array, threshold: float) -> tuple[Array, Array]:
-        left, right = _sides(pairs)
-        texts = [(self.texts[one], self.texts[other]) for one, other in zip(left.tolist(), right.tolist(), strict=True)]
-        known = np.array([None not in pair for pair in texts], bool)
-        similarity = np.empty(len(pairs))
-        similarity[known] = jaccard(cast("list[tuple[str, str]]", list(compress(texts, known))))
+    def _similar(self, pairs: Array, threshold: float, outlines: Outlines) -> tuple[Array, Array]:
+        sides, estimates = np.column_stack(_sides(pairs)), self._estimates(pairs)
+        known = self.known[sides].all(axis=1)
         # Without a text only the estimate is left, and a miss would be a leak, so it gets the benefit of the doubt.
-        similarity[~known] = self._estimates(pairs[~known]) + _margin(threshold) / 2
-        return left[similarity >= threshold], right[similarity >= threshold]
+        similarity = estimates + _margin(threshold) / 2
+        doubtful = known & (estimates < threshold)
+        similarity[doubtful] = outlines.at_most(sides[doubtful])
+        unsettled = known & (similarity >= threshold)
+        similarity[unsettled] = jaccard(self.texts[sides[unsettled]])
+        return _sides(pairs[similarity >= threshold])
 
 
 def _pair(left: Array, right: Array) -> Array:
@@ -111,23 +114,6 @@ def _sides(pairs: Array) -> tuple[Array, Array]:
 
 def _margin(threshold: float) -> float:
     return ESTIMATE_ERRORS * (threshold * (1 - threshold) / SIGNATURE_SIZE) ** 0.5
-
-
-def jaccard(pairs: Sequence[tuple[str, str]]) -> Array:
-    """The exact similarity of each pair's sets of trigrams."""
-    similarity = np.empty(len(pairs))
-    for part in chunks(np.array([len(one) + len(other) for one, other in pairs], np.int64)):
-        hashes, counts = trigrams([text for pair in pairs[part] for text in pair])
-        text = np.arange(len(counts), dtype=np.uint64)
-        pair_and_side = text >> np.uint64(1) << np.uint64(44) | text & np.uint64(1)
-        keys = np.repeat(pair_and_side, counts) | hashes >> np.uint64(21) << np.uint64(1)
-        keys.sort()
-        change = np.append(keys[1:] ^ keys[:-1], np.uint64(2))
-        starts = (np.cumsum(counts) - counts)[::2]
-        similarity[part] = np.add.reduceat(change == 1, starts, dtype=int) / np.add.reduceat(
-            change > 1, starts, dtype=int
-        )
-    return similarity
 
 
 def joined(labels: Array, left: Array, right: Array) -> Array:

@@ -5,7 +5,7 @@ Ledgers keep these values for good, so every constant here is part of the releas
 
 import hashlib
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -33,16 +33,25 @@ class Sketches(NamedTuple):
 
 def sketch(texts: Sequence[str]) -> Sketches:
     sketches = Sketches(np.empty(len(texts), np.uint64), np.empty((len(texts), SIGNATURE_SIZE), np.uint8))
-    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    by_length = np.argsort(lengths, kind="stable")
-    parts = list(chunks(lengths[by_length]))
-    for part in progress(parts, "comparing texts", "parts"):
-        rows = by_length[part]
+    for rows in progress(list(of_like_size(lengths_of(texts))), "comparing texts", "parts"):
         hashes, counts = trigrams([texts[row] for row in rows.tolist()])
         starts = np.cumsum(counts) - counts
         sketches.digests[rows] = np.add.reduceat(hashes, starts)
         sketches.signatures[rows] = _min_hashes(hashes, starts, counts)
     return sketches
+
+
+def lengths_of(texts: Iterable[str]) -> Array:
+    return np.fromiter(map(len, texts), np.int64)
+
+
+def of_like_size(sizes: Array) -> Iterator[Array]:
+    """The items' numbers, in chunks that have about CHUNK_CHARACTERS when all are padded to the size of the largest."""
+    rows = np.argsort(-sizes, kind="stable")
+    while len(rows):
+        count = CHUNK_CHARACTERS // (sizes[rows[0]] + 1) + 1
+        yield rows[:count]
+        rows = rows[count:]
 
 
 def chunks(sizes: Array) -> Iterator[slice]:
@@ -57,7 +66,7 @@ def letters_of(texts: Sequence[str]) -> tuple[Array, Array]:
     texts = [unicodedata.normalize("NFC", text) for text in texts]
     letters = _folded(np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), "<u4"))
     kept = np.flatnonzero(letters != 0)
-    return letters.take(kept), np.searchsorted(kept, np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts))))
+    return letters.take(kept), np.searchsorted(kept, np.cumsum(lengths_of(texts)))
 
 
 def trigrams(texts: Sequence[str]) -> tuple[Array, Array]:
