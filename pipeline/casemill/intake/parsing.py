@@ -5,7 +5,7 @@ import json
 import re
 import warnings
 from collections.abc import Callable
-from typing import Any, TypedDict, TypeVar
+from typing import Any, TypedDict, TypeVar, cast
 
 import msgspec
 import orjson
@@ -83,13 +83,15 @@ def skimmer(expected: Any) -> Callable[[Any], Fields]:
 
 
 def decoder(expected: type[Decoded]) -> Callable[[Any], Decoded]:
-    """Raises ValueError for a value of another type."""
+    """Raises ValueError for a value of another type. A tuple was decoded by a `skimmer`, and passes through."""
     decode = msgspec.json.Decoder(expected).decode
 
     def decode_leniently(data: Any) -> Decoded:
         try:
             return decode(data)
         except (TypeError, ValueError):
+            if type(data) is tuple:
+                return cast(Decoded, data)
             return decode(encode(parse(data) if type(data) in (bytes, Raw) else data))
 
     return decode_leniently

@@ -26,7 +26,7 @@ class Sheet(NamedTuple):
     rows: Iterator[Row]  # those below the header, each with its line
 
     def named_rows(self) -> Iterator[tuple[int, dict[str, Any] | Unusable]]:
-        """Rows that are not empty. A column that repeats, as Jira's do, gives a list."""
+        """Rows that are not empty. A column that repeats, as Jira's do, gives a list, unless it is a copy."""
         header, width = self.header, len(self.header)
         repeated = [name for name, count in Counter(header).items() if count > 1]
         if width and not self.known:
@@ -39,7 +39,8 @@ class Sheet(NamedTuple):
             elif any(map(str.strip, cells)) and cells != header:
                 row: dict[str, Any] = dict(zip(header, [*cells, *[""] * (width - len(cells))], strict=False))
                 for name in repeated:
-                    row[name] = [cell for each, cell in zip(header, cells, strict=False) if each == name and cell]
+                    own = [cell for each, cell in zip(header, cells, strict=False) if each == name]
+                    row[name] = own[0] if len(set(own)) == 1 and own[0] else list(filter(None, own))
                 yield line, row
 
 

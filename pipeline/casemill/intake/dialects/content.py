@@ -22,6 +22,9 @@ _KIND_BY_KEY = {
     **dict.fromkeys(("inline_data", "inlineData", "file_data", "fileData"), "file"),
     "reasoningContent": "reasoning",
 }
+_BEDROCK_PARTS = ("text", "toolUse", "toolResult", "reasoningContent", "image")
+_PRINTED_PARTS = ("input_text", "output_text", "image_url", "thinking", "tool_use", "tool_result", *_BEDROCK_PARTS)
+_OPENS_PARTS = tuple(f'[{{"{key}"' for key in ("type", *_BEDROCK_PARTS))
 
 
 def read_call(raw: Any) -> ToolCall:
@@ -93,6 +96,18 @@ def holds_calls(content: Any) -> bool:
     return type(calls) is list and all(
         type(call) is dict and "arguments" in str(call.get("function")) for call in calls
     )
+
+
+def printed_parts(content: str) -> list[Any]:
+    """The parts that an instrumentation printed as JSON in place of the text; none for any other text."""
+    if not content.startswith(_OPENS_PARTS) or type(parts := unpack(content)) is not list:
+        return []
+    if not all(type(part) is dict for part in parts):
+        return []
+    kinds = [part.get("type") or " ".join(part) for part in parts]
+    # Several objects with a text and no type may as well be a structured answer.
+    is_answer = len(parts) > 1 and all(part.keys() == {"text"} for part in parts)
+    return parts if not is_answer and all(kind in _PRINTED_PARTS for kind in kinds) else []
 
 
 def read_parts(role: Any, parts: list[Any]) -> list[Message]:

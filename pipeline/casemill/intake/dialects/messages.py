@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from casemill.intake.columns import squeezed
-from casemill.intake.dialects.content import holds_calls, read_call, read_parts, read_result
+from casemill.intake.dialects.content import holds_calls, printed_parts, read_call, read_parts, read_result
 from casemill.intake.parsing import Fields, array_in, pick, to_text, unpack, unpack_literal
 from casemill_schemas.records import Message
 
@@ -21,7 +21,6 @@ _ROLES = {
 }
 _SPEAKERS = ("user", "assistant", "system")
 _CHAT_KEYS = {"role", "content", "tool_calls", "tool_call_id", "name"}
-_PRINTED_PARTS = ("text", "input_text", "output_text", "image", "image_url", "thinking", "tool_use", "tool_result")
 _TURN = re.compile(rf"^({'|'.join(_ROLES)})(?:: ?|：)", re.MULTILINE | re.IGNORECASE)
 _PRINTED_FIELD = re.compile(r"""(\w+)=('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\[\{.*?\}\](?= \w+=|$))""")
 _RESPONSES_CALLS = ("function_call", "custom_tool_call", "mcp_call")
@@ -129,7 +128,8 @@ def _add(item: Fields, messages: list[Message]) -> None:
 
 
 def _read_tool(item: Fields, content: Any) -> list[Message]:
-    if type(content) is list and (parts := read_parts("user", content)) and parts[0]["role"] == "tool":
+    listed = printed_parts(content) if type(content) is str and content.startswith('[{"toolResult"') else content
+    if type(listed) is list and (parts := read_parts("user", listed)) and parts[0]["role"] == "tool":
         return parts
     if type(extra := item.get("additional_kwargs")) is dict:
         item = extra | item
@@ -139,8 +139,8 @@ def _read_tool(item: Fields, content: Any) -> list[Message]:
 def _read_speaker(role: Any, item: Fields, content: Any) -> list[Message]:
     if type(content) is dict and ("parts" in content or "type" in content):
         content = content.get("parts") or [content]
-    elif type(content) is str and content.startswith('[{"type"') and type(parts := unpack(content)) is list:
-        content = parts if all(type(part) is dict and part.get("type") in _PRINTED_PARTS for part in parts) else content
+    elif type(content) is str:
+        content = printed_parts(content) or content
     messages: list[Message]
     if type(content) is list:
         messages = read_parts(role, content)

@@ -1,24 +1,35 @@
 """Which call a tool result answers."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from casemill_schemas.records import Message, ToolCall
 
 _EMBEDDED_FILE = re.compile(r"data:[\w.+/-]*;base64,[A-Za-z0-9+/=]+")
 
 
-def answered_by(result: Message, waiting: Sequence[ToolCall]) -> int | None:
-    """The place of its call among the unanswered ones. Ids repeat and may be missing, so the earliest fit counts."""
+def answered_by(
+    result: Message, waiting: Sequence[ToolCall], quoted: Container[str | None] | None = None
+) -> int | None:
+    """The place of its call among the unanswered ones. Ids repeat and may be missing, so the earliest fit counts.
+
+    Some instrumentations give a call one id and its result another, so an id that is not among those `quoted` by the
+    results counts as missing.
+    """
     call_id, name = result.get("tool_call_id"), result.get("name")
     if call_id:
         for place, call in enumerate(waiting):
             if call["id"] == call_id:
                 return place
     for place, call in enumerate(waiting):
-        if not (call_id and call["id"]) and name in (None, call["function"]["name"]):
+        is_free = not (call_id and call["id"]) or (quoted is not None and call["id"] not in quoted)
+        if is_free and name in (None, call["function"]["name"]):
             return place
     return None
+
+
+def quoted_ids(messages: list[Message]) -> set[str | None]:
+    return {message.get("tool_call_id") for message in messages}
 
 
 def complete(messages: list[Message]) -> list[Message]:
@@ -26,6 +37,7 @@ def complete(messages: list[Message]) -> list[Message]:
     waiting: list[ToolCall] = []
     unnamed: list[ToolCall] = []
     pairs: list[tuple[Message, ToolCall]] = []
+    quoted = quoted_ids(messages)
     for step, message in enumerate(messages):
         if (content := message["content"]) and ";base64," in content:
             message["content"] = _EMBEDDED_FILE.sub("[file]", content)
@@ -33,7 +45,7 @@ def complete(messages: list[Message]) -> list[Message]:
             waiting += message["tool_calls"]
             unnamed += [call for call in message["tool_calls"] if not call["id"]]
         elif message["role"] == "tool":
-            if (place := answered_by(message, waiting)) is None:
+            if (place := answered_by(message, waiting, quoted)) is None:
                 message.setdefault("tool_call_id", f"result-{step}")
                 message.setdefault("name", "unknown")
             else:

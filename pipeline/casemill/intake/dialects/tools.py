@@ -9,18 +9,22 @@ from casemill_schemas.records import ToolDefinition
 
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema", "parameters_json_schema", "parametersJsonSchema")
 _GROUP_KEYS = ("function_declarations", "functionDeclarations", "function_tools", "output_tools", "tools")
+_NO_SCHEMA = {"type": "object", "properties": {}}
 _WRAPPER_KEYS = ("function", "custom", "toolSpec", "tool", "json_schema")
 
 
 def read_tools(value: Any) -> list[ToolDefinition]:
-    """Of definitions with one name, the last counts."""
+    """Of definitions with one name, the last counts, unless its schema was left out."""
     return parse(_normalised(encode(value))) if value else []
 
 
 @lru_cache(64)
 def _normalised(definitions: bytes) -> bytes:
     """An agent's tools are the same in all its incidents. Each gets its own copy, for the scrubber to change."""
-    tools = {tool["name"]: tool for tool in _tools_in(unpack_literal(parse(definitions)))}
+    tools: dict[str, ToolDefinition] = {}
+    for tool in _tools_in(unpack_literal(parse(definitions))):
+        if tool["name"] not in tools or tool["parameters"] != _NO_SCHEMA:
+            tools[tool["name"]] = tool
     return encode(storable(list(tools.values())))
 
 
@@ -53,7 +57,7 @@ def _definition(name: Any, description: Any, schema: Any) -> ToolDefinition:
     return {
         "name": to_text(name),
         "description": to_text(description or ""),
-        "parameters": schema or {"type": "object", "properties": {}},
+        "parameters": schema or _NO_SCHEMA,
     }
 
 

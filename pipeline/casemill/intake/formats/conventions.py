@@ -1,6 +1,6 @@
 """Span attributes of the GenAI and OpenInference conventions, and of the libraries that have their own."""
 
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 from casemill.intake.dialects.requests import HIDDEN, Request
@@ -88,10 +88,16 @@ def read_attributes(span: Span, attributes: Fields, params: IntakeParams) -> Non
     if span.kind == "tool":
         span.name = identifier(pick(attributes, *_TOOL_NAME_KEYS)) or span.name
         span.call_id = identifier(pick(attributes, "gen_ai.tool.call.id", "tool.id", "ai.toolCall.id"))
+        if schema := pick(attributes, "gen_ai.tool.json_schema"):
+            span.tools = {
+                "name": span.name,
+                "description": pick(attributes, "gen_ai.tool.description"),
+                "parameters": schema,
+            }
         if span.name == "(merged tools)":
             span.kind = None
     elif span.kind == "model":
-        span.read_late = partial(_complete_call, attributes)
+        span.read_late, span.attributes = _complete_call, attributes
     span.agent = identifier(pick(attributes, *_AGENT_KEYS)) or span.agent
     span.tools = span.tools or hold(attributes, *_TOOL_LIST_KEYS)
     span.input = hold(attributes, *_INPUT_KEYS) if span.input is None else span.input
@@ -109,8 +115,9 @@ def _kind(attributes: Fields) -> Kind | None:
     return None if _MODEL_MARKS.isdisjoint(attributes) else "model"
 
 
-def _complete_call(attributes: Fields, span: Span, request: Request) -> tuple[Request, Any]:
+def _complete_call(span: Span, request: Request) -> tuple[Request, Any]:
     """The payload is quicker to read than the numbered attributes, and the limit on attributes never cuts it."""
+    attributes = span.attributes or {}
     beyond = len(request.items) + bool(request.system)
     is_partial = request.is_text or not request.items or f"llm.input_messages.{beyond}.message.role" in attributes
     if is_partial and (numbered := _numbered(attributes, "llm.input_messages.", "gen_ai.prompt.")):

@@ -42,6 +42,8 @@ def finish(
     read_attributes(span, attributes, params)
     if events:
         span.events = [_unwrapped(event) for event in events if _MESSAGE_EVENT.fullmatch(event.name)]
+        if span.kind == "tool":
+            _read_tool_events(span)
     if "events" in attributes and type(pick(attributes, "events")) is str:
         logged = enumerate(objects_in(attributes["events"]))
         span.events = [Event((0, place), to_text(each.get("event.name")), each) for place, each in logged]
@@ -53,6 +55,13 @@ def finish(
         raised = next((event.body for event in events if event.name == "exception"), {})
         stated = (status or {}).get("message") or pick(raised, "exception.message", "exception.type")
         span.error = to_text(stated or pick(attributes, "error.type") or "error")
+
+
+def _read_tool_events(span: Span) -> None:
+    """Strands logs a tool's arguments as a message, and its result as a choice."""
+    bodies = {event.name: event.body for event in span.events}
+    span.input = span.input or bodies.get("gen_ai.tool.message", {}).get("content")
+    span.output = span.output or bodies.get("gen_ai.choice", {}).get("message")
 
 
 def evaluation(attributes: Fields) -> Fields:
@@ -88,7 +97,10 @@ def attribute_map(attributes: Any) -> Fields:
 def attribute_value(typed: Any) -> Any:
     if type(typed) is not dict:
         return typed
+    # A dump of the protobuf classes has every kind, and null for all but one.
     for kind, value in typed.items():
+        if value is None:
+            continue
         if kind.startswith("array"):
             return [attribute_value(item) for item in value.get("values") or ()]
         if kind.startswith("kvlist"):
@@ -98,4 +110,6 @@ def attribute_value(typed: Any) -> Any:
 
 
 def _unwrapped(event: Event) -> Event:
-    return Event(event.order, event.name, object_in(event.body.get("gen_ai.event.content")) or event.body)
+    """In Parquet each event has the keys of all, with nulls."""
+    body = object_in(event.body.get("gen_ai.event.content")) or event.body
+    return Event(event.order, event.name, {key: value for key, value in body.items() if value is not None})

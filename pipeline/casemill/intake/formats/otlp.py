@@ -88,7 +88,7 @@ class _Part(Struct):
 
 
 skim_export = skimmer(shape(nested=dict.fromkeys(_GROUP_KEYS, tuple[_Group, ...])))
-_decode_groups = decoder(list[_Group])
+_decode_groups = decoder(tuple[_Group, ...])
 _decode_head = decoder(_Head)
 _decode_part = decoder(_Part)
 
@@ -152,7 +152,7 @@ def read_log(data: bytes, key: str, columns: Columns) -> list[Span]:
 def _by_resource(record: Fields) -> Iterator[tuple[Raw, list[Raw]]]:
     """The spans or log records of each resource."""
     for value in filter(None, (hold(record, key) for key in _GROUP_KEYS)):
-        for group in value if type(value) is tuple else _decode_groups(value):
+        for group in _decode_groups(value):
             scopes = group.scopeSpans or group.scope_spans or group.instrumentationLibrarySpans
             lists = (
                 each.spans or each.logRecords or each.log_records

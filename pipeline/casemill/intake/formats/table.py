@@ -8,7 +8,18 @@ from typing import Any, NamedTuple
 from msgspec import Raw
 
 from casemill.intake.columns import Columns
-from casemill.intake.formats import exchanges, labelling, langfuse, langsmith, otlp, rows, scores, spans, tickets
+from casemill.intake.formats import (
+    exchanges,
+    jaeger,
+    labelling,
+    langfuse,
+    langsmith,
+    otlp,
+    rows,
+    scores,
+    spans,
+    tickets,
+)
 from casemill.intake.parsing import Fields, object_in, skim
 from casemill.intake.pieces import Part, Piece
 from casemill.intake.traces.span import Span
@@ -45,7 +56,7 @@ _REQUEST, _RESPONSE = "|".join(exchanges.REQUEST_KEYS), "|".join(exchanges.RESPO
 FORMATS = [
     Format("OTLP", "resourceSpans|resource_spans|batches", otlp.split_traces),
     Format("OTLP", "resourceLogs|resource_logs", otlp.split_logs),
-    Format("Jaeger", "traceID spans", spans.split_jaeger),
+    Format("Jaeger", "traceID spans", jaeger.split_trace),
     Format("Langfuse", "trace observations", langfuse.split_trace),
     Format("LangSmith", "run_type id|run_id, dotted_order", langsmith.split_run),
     Format("LangSmith", "key run_id", scores.split_langsmith),
@@ -91,8 +102,8 @@ _ENVELOPE_KEYS = (
 # How records open whose ids lie deep. Skimming them a level at a time would pass over their bytes again and again.
 _DEEP = {
     r'"(?:resourceSpans|batches)"': otlp.skim_export,
-    r'"data": ?\[\{"traceID"': spans.skim_jaeger_page,
-    r'"traceID"': spans.skim_jaeger_trace,
+    r'"data": ?\[\{"traceID"': jaeger.skim_page,
+    r'"traceID"': jaeger.skim_trace,
     r'(?:"(?:id|name)": ?"[^"]*", ?){0,2}"context": ?\{"trace_id"': spans.skim_span,
     r'"trace": ?\{': langfuse.skim_download,
 }
@@ -106,7 +117,7 @@ TRACE_READERS: dict[str, Callable[[bytes, str, Columns], list[Span]]] = {
     "otlp": otlp.read_spans,
     "otlp log": otlp.read_log,
     "span": spans.read_span,
-    "jaeger": spans.read_jaeger,
+    "jaeger": jaeger.read_trace,
     "exchange": exchanges.read_exchange,
 }
 

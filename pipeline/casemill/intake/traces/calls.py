@@ -26,6 +26,7 @@ class Thread:
     items: list[Any]
     reply_at: int
     reply: list[Message]
+    failed: bool
 
 
 class Narrator:
@@ -49,7 +50,8 @@ class Narrator:
             # Two instrumentations logged one call, or the application asked again.
             if call.reply == thread.reply and call.reply:
                 return
-            self.retried = True
+            # A stream may be logged as one span for the request and another for the answer.
+            self.retried |= thread.failed or bool(thread.reply)
         turns = self.transcript.turns
         reply_at = len(turns) + len(new)
         new += self._reply_turns(call.reply)
@@ -60,7 +62,7 @@ class Narrator:
             new[place].agent, new[place].time = agent, time
         for turn in new:
             self.transcript.add(turn)
-        self._threads[agent] = Thread(call.request.items, reply_at, call.reply)
+        self._threads[agent] = Thread(call.request.items, reply_at, call.reply, bool(call.span.error))
         self._active.pop(agent, None)
         self._active[agent] = None
 

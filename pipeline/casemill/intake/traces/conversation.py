@@ -16,7 +16,7 @@ from casemill.intake.traces.span import Span, merge_copies
 from casemill.intake.traces.transcript import Turn, is_same_text
 from casemill.intake.traces.tree import Tree
 from casemill.intake.values import consent, strictest
-from casemill_schemas.records import ToolDefinition
+from casemill_schemas.records import Message, ToolDefinition
 
 
 def to_incident(spans: Iterable[Span]) -> Fields:
@@ -41,9 +41,10 @@ def to_incident(spans: Iterable[Span]) -> Fields:
     metadata = {key: value for span in reversed(steps) if span.metadata for key, value in span.metadata.items()}
     if not any(span.kind in ("model", "tool") for span in steps) and not any(turn.slots for turn in turns):
         metadata["incomplete"] = "the export has no model calls, so tool calls may be missing"
+    messages = complete(list(narrator.transcript.messages(with_agents=len(agents) > 1)))
     return {
         "format": min(span.format for span in recorded),
-        "messages": complete(list(narrator.transcript.messages(with_agents=len(agents) > 1))),
+        "messages": messages if any(map(_has_content, messages)) else [],
         "tools": _tools(steps),
         "time": iso_from_seconds(min(starts)) if starts else None,
         "error": errors[0] if errors else None,
@@ -52,6 +53,13 @@ def to_incident(spans: Iterable[Span]) -> Fields:
         "feedback": [span.feedback for span in recorded if span.feedback],
         "signals": ["retry"] if narrator.retried else [],
     }
+
+
+def _has_content(message: Message) -> bool:
+    """Without the capture of content, spans still name the tools that ran."""
+    return bool(message["content"]) or any(
+        call["function"]["arguments"] != "{}" for call in message.get("tool_calls", ())
+    )
 
 
 def _narrate(tree: Tree, narrator: Narrator) -> None:

@@ -36,6 +36,7 @@ class Span(msgspec.Struct, gc=False):
     call_id: str | None = None
     follows: str | None = None  # the call whose history the provider kept, so that this one does not repeat it
     read_late: Callable[["Span", Any], tuple[Any, Any]] | None = None  # completes a model call's request and output
+    attributes: Fields | None = None  # from which it does so
     metadata: Fields | None = None
     feedback: Fields | None = None
     events: Sequence[Event] = ()
@@ -48,6 +49,10 @@ def merge_copies(spans: Iterable[Span]) -> dict[str, Span]:
         if (known := merged.setdefault(span.id, span)) is span:
             continue
         events = [*known.events, *(event for event in span.events if event not in known.events)]
+        if known.attributes and span.attributes:
+            span.attributes = known.attributes | span.attributes
+        if known.tools and span.tools and known.tools != span.tools:
+            span.tools = [known.tools, span.tools]
         for name in span.__struct_fields__:
             if (value := getattr(span, name)) is not None:
                 setattr(known, name, value)

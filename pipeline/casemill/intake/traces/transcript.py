@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from casemill.intake.dialects.pairing import answered_by
+from casemill.intake.dialects.pairing import answered_by, quoted_ids
 from casemill.intake.parsing import unpack
 from casemill_schemas.records import Message, ToolCall
 
@@ -44,9 +44,11 @@ class Transcript:
         """Aligns a history with the turns from `start` on, and takes the results that it holds."""
         anchor, new = None, []
         waiting: list[Slot] = []
+        quoted = quoted_ids(history)
         for message in history:
             if message["role"] == "tool":
-                if not self._take_result(message, waiting) and not self._take_result(message, self.waiting):
+                take = self._take_result
+                if not (take(message, waiting) or take(message, self.waiting) or take(message, waiting, quoted)):
                     new.append(Turn("tool", None, result=message))
                 continue
             turn = to_turn(message)
@@ -96,8 +98,8 @@ class Transcript:
                     return slot
         return None
 
-    def _take_result(self, result: Message, waiting: list[Slot]) -> bool:
-        if (place := answered_by(result, [slot.call for slot in waiting])) is None:
+    def _take_result(self, result: Message, waiting: list[Slot], quoted: set[str | None] | None = None) -> bool:
+        if (place := answered_by(result, [slot.call for slot in waiting], quoted)) is None:
             return False
         slot = waiting.pop(place)
         slot.result = slot.result or result

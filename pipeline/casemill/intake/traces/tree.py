@@ -108,7 +108,7 @@ def _model_call(span: Span) -> ModelCall:
     if span.events and not request.items:
         request, logged = _from_events(span)
         output = output or logged
-    span.tools = span.tools or request.tools
+    span.tools = [request.tools, span.tools] if request.tools and span.tools else span.tools or request.tools
     # A Responses answer repeats the instructions and tools, which some integrations leave out of the input.
     if not span.tools and (response := object_in(output)).get("object") is not None:
         request.system = request.system or unpack(response.get("instructions"))
@@ -122,9 +122,7 @@ def _from_events(span: Span) -> tuple[Request, Fields | None]:
     choices = [event.body for event in events if event.name == "gen_ai.choice"]
     if not choices:
         return Request(history), None
-    message = unpack(choices[0].get("message", choices[0]))
-    return Request(history), {
-        **choices[0],
-        **(message if type(message) is dict else {"content": message}),
-        "role": "assistant",
-    }
+    choice = dict(choices[0])
+    message = choice.pop("message", {})
+    fields = object_in(message) if type(unpack(message)) is dict else {"content": message}
+    return Request(history), {**choice, **fields, "role": "assistant"}
