@@ -149,3 +149,41 @@ def test_phoenix_writes_typed_attributes_with_nulls_and_their_sessions_join():
     incident = read({"data": [span(TRACE_ID, CHAT | ANSWERED | session), span("ef" * 16, session)]}).incident
 
     assert (script(incident), incident["aliases"]) == (WEATHER, ["ef" * 16])
+
+
+def numbered(prefix, *messages):
+    return {f"{prefix}.{at}.message.{key}": value for at, each in enumerate(messages) for key, value in each.items()}
+
+
+LLM = {"openinference.span.kind": "LLM"}
+CALL = {"role": "assistant", "tool_calls.0.tool_call.function.name": "weather"}
+CALL["tool_calls.0.tool_call.function.arguments"] = '{"city": "Oslo"}'
+
+
+@pytest.mark.parametrize(
+    ("payload", "message", "line"),
+    [
+        ({"finish_reason": "function_calls", "content": [{"name": "weather", "arguments": "{}"}]}, CALL, WEATHER[1]),
+        ({"said": "Yes.", "cached": False}, assistant("Yes."), WEATHER[3]),
+    ],
+)
+def test_numbered_attributes_tell_an_output_in_a_frameworks_own_shape(payload, message, line):
+    asked = numbered("llm.input_messages", user("Rain?"))
+    span = otlp(LLM | asked | numbered("llm.output_messages", message) | {"output.value": json.dumps(payload)})
+
+    assert script(read(span).incident) == [WEATHER[0], line]
+
+
+def test_a_result_missing_from_the_history_comes_from_the_tools_span():
+    history = numbered("llm.input_messages", user("Rain?"), CALL, {"role": "function"})
+    tool = {"openinference.span.kind": "TOOL", "tool.name": "weather", "output.value": "wet"}
+
+    found = read([otlp(LLM | history | {"output.value": "Yes."}), otlp(tool, spanId="01" * 8)])
+
+    assert script(found.incident) == WEATHER
+
+
+def test_llamaindex_preparing_a_request_is_no_model_call():
+    prepared = otlp(LLM | {"output.value": '{"tools": []}'}, spanId="01" * 8, name="OpenAI._prepare_chat_with_tools")
+
+    assert script(read([prepared, otlp(CHAT | ANSWERED)]).incident) == WEATHER

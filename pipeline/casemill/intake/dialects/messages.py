@@ -128,6 +128,8 @@ def _add(item: Fields, messages: list[Message]) -> None:
 
 
 def _read_tool(item: Fields, content: Any) -> list[Message]:
+    if item.keys() == {"role"}:  # the result was not logged here, and the tool's own span may have it
+        return []
     listed = printed_parts(content) if type(content) is str and content.startswith('[{"toolResult"') else content
     if type(listed) is list and (parts := read_parts("user", listed)) and parts[0]["role"] == "tool":
         return parts

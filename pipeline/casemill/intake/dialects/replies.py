@@ -55,6 +55,12 @@ def read_reply(payload: Any) -> list[Message]:
     )
 
 
+def is_known_reply(payload: Any, with_calls: bool) -> bool:
+    """Whether it has the shape of an answer, and where it is said to call tools, of one that does."""
+    items = _items(joined_stream(unpack(payload)))
+    return items is not None and (not with_calls or any("tool_calls" in each for each in read_messages(items)))
+
+
 def read_answer(payload: Any) -> list[Message]:
     """The output of an application, which names its fields as it likes."""
     value = unpack(payload)

@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
+from casemill.intake.dialects.replies import is_known_reply
 from casemill.intake.dialects.requests import HIDDEN, Request
 from casemill.intake.parsing import Fields, hold, identifier, object_in, parsed, pick, storable, to_text, unpack
 from casemill.intake.traces.span import Kind, Span
@@ -27,6 +28,9 @@ _MODEL_MARKS = {
     "gen_ai.prompt.0.content",
     "gen_ai.input.messages",
 }
+# ADK labels its summary of parallel calls as a tool, and LlamaIndex the making of a request as a model call.
+_MISLABELLED = ("(merged tools)", "._prepare_chat_with_tools")
+_FIRST_CALL = "llm.output_messages.0.message.tool_calls.0.tool_call.function.name"
 _TOOL_NAME_KEYS = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name", "traceloop.entity.name")
 _AGENT_KEYS = ("gen_ai.agent.name", "agent.name", "agent_name")
 _TOOL_LIST_KEYS = ("gen_ai.tool.definitions", "ai.prompt.tools", "model_request_parameters")
@@ -86,17 +90,10 @@ def read_attributes(span: Span, attributes: Fields, params: IntakeParams) -> Non
         return
     span.kind = span.kind or _kind(attributes)
     if span.kind == "tool":
-        span.name = identifier(pick(attributes, *_TOOL_NAME_KEYS)) or span.name
-        span.call_id = identifier(pick(attributes, "gen_ai.tool.call.id", "tool.id", "ai.toolCall.id"))
-        if schema := pick(attributes, "gen_ai.tool.json_schema"):
-            span.tools = {
-                "name": span.name,
-                "description": pick(attributes, "gen_ai.tool.description"),
-                "parameters": schema,
-            }
-        if span.name == "(merged tools)":
-            span.kind = None
-    elif span.kind == "model":
+        _read_tool_run(span, attributes)
+    if span.name and span.name.endswith(_MISLABELLED):
+        span.kind = None
+    if span.kind == "model":
         span.read_late, span.attributes = _complete_call, attributes
     span.agent = identifier(pick(attributes, *_AGENT_KEYS)) or span.agent
     span.tools = span.tools or hold(attributes, *_TOOL_LIST_KEYS)
@@ -105,6 +102,14 @@ def read_attributes(span: Span, attributes: Fields, params: IntakeParams) -> Non
     keep_metadata(span, attributes, params)
     if "metadata" in attributes:
         read_framework_metadata(span, object_in(attributes["metadata"]), params)
+
+
+def _read_tool_run(span: Span, attributes: Fields) -> None:
+    span.name = identifier(pick(attributes, *_TOOL_NAME_KEYS)) or span.name
+    span.call_id = identifier(pick(attributes, "gen_ai.tool.call.id", "tool.id", "ai.toolCall.id"))
+    if schema := pick(attributes, "gen_ai.tool.json_schema"):
+        description = pick(attributes, "gen_ai.tool.description")
+        span.tools = {"name": span.name, "description": description, "parameters": schema}
 
 
 def _kind(attributes: Fields) -> Kind | None:
@@ -126,9 +131,9 @@ def _complete_call(span: Span, request: Request) -> tuple[Request, Any]:
     if not span.tools and not request.tools:
         settings = object_in(attributes.get("llm.invocation_parameters"))
         request.tools = _numbered(attributes, "llm.tools.", "llm.request.functions.") or settings.get("tools")
-    # Like the input, the output may be an object that Python printed.
-    is_structured = type(unpack(span.output)) in (dict, list)
-    output: Any = None if is_structured else _numbered(attributes, "llm.output_messages.", "gen_ai.completion.")
+    # The output may be an object that Python printed, or one in a framework's own shape.
+    is_readable = is_known_reply(span.output, with_calls=_FIRST_CALL in attributes)
+    output: Any = None if is_readable else _numbered(attributes, "llm.output_messages.", "gen_ai.completion.")
     if not (output or span.output) and attributes.keys() & {"ai.response.text", "ai.response.toolCalls"}:
         output = {
             "content": pick(attributes, "ai.response.text"),
