@@ -5,6 +5,7 @@ What takes as long as a build is not repeated: the command and the call each do 
 """
 
 import math
+import os
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -40,7 +41,7 @@ OPERATIONS = (
     Operation("`tools`", "casemill tools", "project.tools()", warm=True),
     Operation("`queue`", "casemill queue", "project.queue()", warm=True),
     Operation("`show`", "casemill show {case}", "project.show({case!r})", warm=True),
-    Operation("`sheet`", "casemill sheet", "project.sheet()"),
+    Operation("`sheet`", "casemill sheet", "project.sheet()", prepare=Scene.require_incidents),
     Operation("`hash`", "echo value | casemill hash"),
     Operation("`review`, until it serves", "casemill review --port 0 --no-open", until="The review page is at"),
     Operation("`sql`", f"casemill sql {QUERY}", f"project.sql({QUERY})", warm=True),
@@ -99,7 +100,8 @@ OPERATIONS = (
         may_refuse=True,
     ),
     Operation("`to-inbox`", "casemill to-inbox base {failed}", "project.to_inbox('base', {failed!r})"),
-    Operation("`archive --purge`", "casemill archive --purge --yes"),
+    # A purge flushes the disk, and should not pay for the exports above.
+    Operation("`archive --purge`", "casemill archive --purge --yes", prepare=lambda _: os.sync()),
     Operation("`release`, the first", "casemill release v1"),
     Operation("`dvc repro`, 10 more, the rest archived", "dvc repro", prepare=Scene.add_incidents),
     Operation("`archive`, what is new", call="project.archive()"),
@@ -107,9 +109,15 @@ OPERATIONS = (
         "`promote`",
         "casemill promote {pending} --must-contain 'a voucher'",
         "project.promote({pending!r}, must_contain=['a refund'])",
+        prepare=Scene.require_incidents,
         may_refuse=True,
     ),
-    Operation("`reject`", "casemill reject {pending} --reason unclear", "project.reject({pending!r}, reason='vague')"),
+    Operation(
+        "`reject`",
+        "casemill reject {pending} --reason unclear",
+        "project.reject({pending!r}, reason='vague')",
+        prepare=Scene.require_incidents,
+    ),
     Operation("`retire`", "casemill retire {case} --reason stale", "project.retire({last_case!r}, 'stale')"),
     Operation("`allow`", "casemill allow held-0 --reason public", "project.allow('held-1', 'public')"),
     Operation("`release`, the second", call="project.release('v2')"),
@@ -121,6 +129,7 @@ OPERATIONS = (
         "`erase`, from two versions",
         "casemill erase {promoted} --reason asked --yes",
         "project.erase({promoted!r}, reason='asked')",
+        prepare=Scene.require_incidents,
         largest_call=10_000,
     ),
 )

@@ -28,7 +28,6 @@ _JUDGED = {
     "success_criteria": [{"type": "judge", "claims": ["It is kind."]}],
 }
 _HELD = {"success_criteria": [{"type": "text", "contains": "sent"}]}
-_NOT_FOR_MIGRATED = {"pending": "no incidents", "promoted": "no incidents", "table": "reads no cases"}
 # Each is looked up when it is needed, since operations change the workspace.
 _QUERIES = {
     "case": "SELECT min(case_id) FROM cases",
@@ -67,17 +66,20 @@ class Scene:
         }
 
     def __getitem__(self, name: str) -> object:
-        if self._migrated and name in _NOT_FOR_MIGRATED:
-            raise NotApplicable(_NOT_FOR_MIGRATED[name])
+        if self._migrated and name == "table":
+            raise NotApplicable("reads no cases")
         if name in self._facts:
             return self._facts[name]
         if (found := casemill.Project(self.root).sql(_QUERIES[name]).item()) is None:
             raise NotApplicable(f"nothing is {name}")
         return found
 
-    def add_incidents(self) -> None:
+    def require_incidents(self) -> None:
         if self._migrated:
-            raise NotApplicable(_NOT_FOR_MIGRATED["pending"])
+            raise NotApplicable("no incidents")
+
+    def add_incidents(self) -> None:
+        self.require_incidents()
         self._seed += 1
         Workload(self._seed).write(self.root / "data/inbox", 10, f"more-{self._seed}")
 
