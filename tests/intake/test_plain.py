@@ -222,3 +222,9 @@ def test_a_plain_incident_with_keys_of_langfuse_stays_plain():
         read([{"id": "a", "timestamp": "2026-05-01", "project_id": "p", "messages": HISTORY}]).incident["format"]
         == "plain"
     )
+
+
+@pytest.mark.parametrize("remark", ["```json", "// exported today", "# one\n# two"])
+def test_a_remark_before_a_json_document_is_named(remark):
+    with pytest.raises(CasemillError, match="a comment or a Markdown fence"):
+        read(f"{remark}\n{json.dumps(ROWS, indent=1)}")

@@ -23,6 +23,7 @@ Container = Literal["json", "csv", "workbook", "parquet"]
 
 _HEAD_BYTES = 1 << 16
 _OPENS_JSON = re.compile(r'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[\[\]{"]|$))')
+_OPENS_REMARK = re.compile(r"(?:\s*+(?://|#|```).*\n)+")
 _OPENS_DOCUMENT = re.compile(rb"\s*(?:\[|\{\s*\n)")
 _LINES_SUFFIXES = {".jsonl", ".ndjson"}
 _split_values = msgspec.json.Decoder(msgspec.Raw).decode_lines
@@ -109,10 +110,13 @@ def _container(head: bytes, path: Path) -> Container:
         return "parquet"
     if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return "workbook"
-    is_json = _OPENS_JSON.match(head.decode(json.detect_encoding(head), "ignore")) or head.count(b'\n{"') > head.count(
-        b'""'
-    )
-    return "json" if is_json or (_LINES_SUFFIXES & set(path.suffixes) and b"{" in head) else "csv"
+    text = head.decode(json.detect_encoding(head), "ignore")
+    is_json = _OPENS_JSON.match(text) or head.count(b'\n{"') > head.count(b'""')
+    if is_json or (_LINES_SUFFIXES & set(path.suffixes) and b"{" in head):
+        return "json"
+    if (remark := _OPENS_REMARK.match(text)) and _OPENS_JSON.match(text, remark.end()):
+        raise Unusable("a comment or a Markdown fence stands before the JSON; remove it")
+    return "csv"
 
 
 def _has_lines(file: IO[bytes]) -> bool:

@@ -15,17 +15,17 @@ _WRAPPER_KEYS = ("function", "custom", "toolSpec", "tool", "json_schema")
 
 def read_tools(value: Any) -> list[ToolDefinition]:
     """Of definitions with one name, the last counts, unless its schema was left out."""
-    return parse(_normalised(encode(value))) if value else []
+    return _normalised(encode(value)) if value else []
 
 
 @lru_cache(64)
-def _normalised(definitions: bytes) -> bytes:
-    """An agent's tools are the same in all its incidents. Each gets its own copy, for the scrubber to change."""
+def _normalised(definitions: bytes) -> list[ToolDefinition]:
+    """An agent's tools are the same in all its incidents. They share one list, which nothing may change."""
     tools: dict[str, ToolDefinition] = {}
     for tool in _tools_in(unpack_literal(parse(definitions))):
         if tool["name"] not in tools or tool["parameters"] != _NO_SCHEMA:
             tools[tool["name"]] = tool
-    return encode(storable(list(tools.values())))
+    return storable(list(tools.values()))
 
 
 def _tools_in(value: Any) -> Iterator[ToolDefinition]:
