@@ -20,7 +20,8 @@ class Lines:
     count: int = 0  # known once they are read
 
     def __iter__(self) -> Iterator[Record]:
-        with self.path.open("rb", buffering=1 << 18) as file:
+        # A line that is longer than the buffer is copied twice more.
+        with self.path.open("rb", buffering=min(self.end - self.start + 2, 1 << 23)) as file:
             file.seek(self.start)
             self.count = yield from read_lines(file, self.start, self.end)
 
