@@ -120,7 +120,7 @@ OPERATIONS = (
     ),
     Operation("`retire`", "casemill retire {case} --reason stale", "project.retire({last_case!r}, 'stale')"),
     Operation("`allow`", "casemill allow held-0 --reason public", "project.allow('held-1', 'public')"),
-    Operation("`release`, the second", call="project.release('v2')"),
+    Operation("`release`, the second", call="project.release('v2', reason='more')"),
     Operation("`versions`", "casemill versions", "project.versions()", warm=True),
     Operation("`diff`", "casemill diff v1 v2", "list(project.diff('v1', 'v2').details())"),
     Operation("`verify`", "casemill verify", "assert all(each.ok for each in project.verify())"),
