@@ -1,6 +1,6 @@
 """Reading each export format, beside a bare parse of the same file, in wall-clock time.
 
-    python -m benchmarks.reading [--megabytes 1000]
+    python -m benchmarks.reading [--megabytes 2000]
 
 The conversations are tau-bench's airline ones, written as each tool would export them, and then public traces,
 repeated under new ids. These have many small spans, where the work for each span counts. The bare parse is the faster
@@ -27,6 +27,7 @@ from benchmarks.exports import WRITERS
 from benchmarks.workloads import PUBLIC_DATA
 from casemill.intake.inbox import read_inbox
 from casemill.scrub.workers import cores
+from casemill.store.garbage import collect_seldom
 from casemill_schemas.params.intake import IntakeParams
 
 _REPEATS = 2
@@ -89,7 +90,8 @@ def best_seconds(*works: Callable[[], None]) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megabytes", type=int, default=1000)
+    parser.add_argument("--megabytes", type=int, default=2000)
+    collect_seldom()
     megabytes = parser.parse_args().megabytes
     print(f"{'format':28} {'incidents':>9} {'bare MB/s':>10} {'times, 1 core':>14} {f'{cores()} cores':>9}")
     for format in (*WRITERS, *_PUBLIC_TRACES):

@@ -31,7 +31,7 @@ Item = TypeVar("Item")
 BYTES_FOR_A_HELPER = 100_000_000
 """Less is read before a helper has started."""
 _MAX_HELPERS = 3
-_TASK_BYTES = 4_000_000
+_TASK_BYTES = 8_000_000
 _TASK_ITEMS = 1000
 
 

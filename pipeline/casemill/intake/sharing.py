@@ -12,11 +12,12 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from msgspec import msgpack
 
 from casemill.scrub.workers import process_pool
+from casemill.store.garbage import collect_seldom
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_QUEUED_FOR_A_HELPER = 5
+_QUEUED_FOR_A_HELPER = 3
 
 
 class Work(NamedTuple, Generic[Task, Result]):
@@ -76,4 +77,5 @@ def _encoded(run: Callable[[Task], Iterable[Any]], task: Task) -> bytes:
 
 
 def _prepare() -> None:
+    collect_seldom()
     import_module("casemill.intake.inbox")

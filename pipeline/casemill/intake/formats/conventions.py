@@ -60,7 +60,6 @@ _KEPT = {
     **dict.fromkeys(("promptVersion", "prompt_version"), "prompt_version"),
     **dict.fromkeys(("consent", "user_consent", "user.consent"), "consent"),
 }
-_KEPT_KEYS = _KEPT.keys()
 _ALL_KEYS = {
     *(*_KIND_KEYS, *_MODEL_MARKS, *_TOOL_NAME_KEYS, *_AGENT_KEYS, *_TOOL_LIST_KEYS, *_INPUT_KEYS, *_OUTPUT_KEYS),
     *(*_KEPT, "metadata"),
@@ -68,8 +67,7 @@ _ALL_KEYS = {
 
 
 def keep_metadata(span: Span, source: Fields, params: IntakeParams) -> None:
-    keys = source.keys() & _KEPT_KEYS
-    for key in sorted(keys) + params.metadata if keys else params.metadata:
+    for key in sorted(source.keys() & _KEPT.keys()) + params.metadata:
         if (value := source.get(key)) is not None and (value := parsed(value)) is not None and value != "":
             if span.metadata is None:
                 span.metadata = {}

@@ -65,16 +65,18 @@ class Transcript:
 
     def add(self, turn: Turn) -> None:
         self.turns.append(turn)
-        self.waiting += [slot for slot in turn.slots if slot.result is None]
+        if turn.slots:
+            self.waiting += [slot for slot in turn.slots if slot.result is None]
 
     def messages(self, with_agents: bool) -> Iterator[Message]:
         """Each call is followed by its result."""
         for turn in self.turns:
             said: Message = turn.result or {"role": turn.role, "content": turn.content}
+            own = [said]
             if turn.slots:
                 said["tool_calls"] = [slot.call for slot in turn.slots]
-            results = [_addressed(slot.result, slot.call) for slot in turn.slots if slot.result]
-            for message in (said, *results):
+                own += [_addressed(slot.result, slot.call) for slot in turn.slots if slot.result]
+            for message in own:
                 if with_agents and turn.agent:
                     message["agent"] = turn.agent
                 yield message
@@ -109,7 +111,9 @@ class Transcript:
 
 
 def to_turn(message: Message) -> Turn:
-    return Turn(message["role"], message["content"], [Slot(call) for call in message.get("tool_calls", ())])
+    return Turn(
+        message["role"], message["content"], list(map(Slot, message["tool_calls"])) if "tool_calls" in message else []
+    )
 
 
 def is_same_text(first: str | None, second: str | None) -> bool:
