@@ -177,6 +177,19 @@ def test_dedupe_and_tag_are_told_the_same_as_of_an_authored_case(root, registry,
         assert candidate_row(done.cases[row["case_id"]], row["file"], row["line"]).items() <= row.items()
 
 
+def test_what_only_one_plan_sets_is_stored_and_other_evals_keep_their_blanks(root, registry, meetings):
+    add_eval(registry, "quiz.v0", [asks("q", "a")])
+    write(root / "data/legacy/migrate.yaml", PLAN + "  suite: challenge\n  split: holdout\n  follow_ups: [谢谢]")
+
+    cases = Migrated(root).cases
+
+    quiz = cases.pop("quiz.v0.0")
+    assert (quiz.suite, quiz.split, quiz.follow_ups) == (None, None, [])
+    assert [(each.suite, each.split, each.follow_ups) for each in cases.values()] == [
+        ("challenge", "holdout", ["谢谢"])
+    ] * 3
+
+
 def test_a_plan_gives_a_custom_class_a_goal_and_a_grader(root, registry):
     add_eval(registry, "own.v0", [{"task": "Add 2 and 2", "answer": 4}, {"task": "?"}], "mine:Eval")
     write(root / "data/legacy/migrate.yaml", 'own.v0: {goal: "{{ task }}", ideal: "{{ answer }}", grader: Includes}')
