@@ -1,5 +1,6 @@
 """Set up and build."""
 
+import os
 from pathlib import Path
 
 import click
@@ -50,6 +51,8 @@ def tools(draft: bool, style: str) -> None:
 @click.argument("name")
 def stage(name: str) -> None:
     """Run one stage. dvc.yaml calls this."""
+    # NumPy would start threads for linear algebra, which spin while the other imports run.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from casemill.stages.table import run_stage
     from casemill.store.workspace import Workspace
 
