@@ -28,11 +28,10 @@ def _fields(schema: Mapping[str, pl.DataType]) -> Iterable[pl.Expr]:
     # A null field is left out, so that a later format can add columns without changing old digests.
     for name in sorted(schema):
         column = pl.col(name)
-        text = (
-            column.list.eval(_sized(pl.element())).list.join("") if schema[name] == pl.List else column.cast(pl.String)
-        )
-        yield pl.concat_str(pl.lit(f"{name}="), _sized(text))
+        items = column.list.eval(pl.concat_str(_sized("", pl.element()))).list.join("")
+        yield from _sized(f"{name}=", items if schema[name] == pl.List else column.cast(pl.String))
 
 
-def _sized(text: pl.Expr) -> pl.Expr:
-    return pl.concat_str(text.str.len_bytes(), pl.lit(":"), text)
+def _sized(label: str, text: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
+    """In two pieces, so that a long text is copied only once, into its row."""
+    return pl.concat_str(pl.lit(label), text.str.len_bytes(), pl.lit(":")), text

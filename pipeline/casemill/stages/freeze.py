@@ -11,6 +11,7 @@ from casemill.dataset.leaks import LeakGuard
 from casemill.store.files import write_json
 from casemill.store.progress import progress
 from casemill.store.tables import checked, dtypes, read_table, table_writer, write_table
+from casemill.store.threads import side_by_side
 from casemill.store.version import FORMAT_VERSION, VERSION
 from casemill.store.workspace import Workspace
 from casemill_schemas.tables import CASES, HELD, OUTCOMES
@@ -53,11 +54,15 @@ def _write_cases(workspace: Workspace) -> tuple[pl.DataFrame, dict[str, Counter[
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir(parents=True)
     parts = placed_cases(workspace.table("validate", "candidates"), placements, scratch)
+
+    def scanned(part: pl.DataFrame) -> pl.Series:
+        digests = row_digests(part.select(list(CASES.columns)))
+        guard.refuse_leaks(part, digests)
+        return digests
+
     with table_writer(workspace.dataset / "cases.parquet", dtypes(CASES)) as append:
-        for part in progress(parts, "freezing", "row groups"):
+        for part, digests in progress(side_by_side(scanned, parts), "freezing", "row groups"):
             cases = checked(part.select(list(CASES.columns)), CASES)
-            digests = row_digests(cases)
-            guard.refuse_leaks(cases, digests)
             append(cases)
             provenance.append(part.select(*PROVENANCE, digests))
             for name, counter in counts.items():

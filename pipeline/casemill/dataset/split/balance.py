@@ -61,7 +61,7 @@ class _Search:
         self.weights = self.first_weights.copy()
 
         free = np.flatnonzero(movable[members.group])
-        free = free[np.lexsort((members.slice[free], members.group[free]))]
+        free = free[np.argsort(members.group[free].astype(np.int64) << 32 | members.slice[free])]
         self._slices, self._amounts = members.slice[free], amounts[free]
         self._starts = np.searchsorted(members.group[free], np.arange(len(movable) + 1))
         by_slice = np.argsort(self._slices, kind="stable")
