@@ -207,7 +207,7 @@ def test_a_record_past_the_size_limit_is_refused_and_the_next_is_read():
 
 def test_memory_does_not_grow_with_a_json_lines_file(tmp_path):
     def peak(count):
-        (tmp_path / "a.jsonl").write_bytes(as_bytes([{"id": number, "input": "x" * 2000} for number in range(count)]))
+        (tmp_path / "a.jsonl").write_bytes(as_bytes([{"id": number, "input": "x" * 10_000} for number in range(count)]))
         tracemalloc.start()
         assert sum(1 for _ in read_inbox(tmp_path, IntakeParams())) == count
         size = tracemalloc.get_traced_memory()[1]

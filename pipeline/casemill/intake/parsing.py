@@ -4,8 +4,7 @@ import ast
 import json
 import re
 import warnings
-from collections.abc import Callable
-from typing import Any, TypedDict, TypeVar, cast
+from typing import Any
 
 import msgspec
 import orjson
@@ -14,7 +13,6 @@ from msgspec import Raw
 from casemill.intake.unusable import Unusable, too_deep
 
 Fields = dict[str, Any]
-Decoded = TypeVar("Decoded")
 
 _decode = msgspec.json.Decoder().decode
 _skim_object = msgspec.json.Decoder(dict[str, Raw]).decode
@@ -59,42 +57,6 @@ def skim(value: Any) -> Any:
         return _SKIMS.get(memoryview(value)[0], _skim_object)(value)
     except (ValueError, RecursionError):
         return parse(value)
-
-
-def shape(read: str = "", held: str = "", nested: Fields | None = None) -> Any:
-    """The type of an object of which some keys are parsed, some held, some have a type, and the rest are dropped."""
-    types = dict.fromkeys(read.split(), Any) | dict.fromkeys(held.split(), Raw) | (nested or {})
-    return TypedDict("Shape", types, total=False)  # type: ignore[operator]
-
-
-def skimmer(expected: Any) -> Callable[[Any], Fields]:
-    """A quicker `skim` for objects that have the shape expected. Others are skimmed as usual."""
-    decode = msgspec.json.Decoder(expected).decode
-
-    def skim_known(value: Any) -> Fields:
-        if type(value) is dict:
-            return value
-        try:
-            return decode(value)
-        except (TypeError, ValueError, RecursionError):
-            return object_in(value)
-
-    return skim_known
-
-
-def decoder(expected: type[Decoded]) -> Callable[[Any], Decoded]:
-    """Raises ValueError for a value of another type. A tuple was decoded by a `skimmer`, and passes through."""
-    decode = msgspec.json.Decoder(expected).decode
-
-    def decode_leniently(data: Any) -> Decoded:
-        try:
-            return decode(data)
-        except (TypeError, ValueError):
-            if type(data) is tuple:
-                return cast(Decoded, data)
-            return decode(encode(parse(data) if type(data) in (bytes, Raw) else data))
-
-    return decode_leniently
 
 
 def parsed(value: Any) -> Any:

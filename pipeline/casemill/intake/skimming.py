@@ -1,6 +1,6 @@
 """The first reading: what some records of a file hold, as entries for the index."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from casemill.intake.columns import Columns
@@ -19,7 +19,7 @@ class Skimmed(NamedTuple):
     lines: int  # by which those of the next stretch are to be raised
 
 
-def skim_stretch(records: Iterable[Record], columns: Columns) -> list[Skimmed]:
+def skim_stretch(records: Iterable[Record], columns: Columns) -> Iterator[Skimmed]:
     entries = Entries()
     set_aside: list[tuple[int, str]] = []
     has_known = has_unknown = False
@@ -41,6 +41,5 @@ def skim_stretch(records: Iterable[Record], columns: Columns) -> list[Skimmed]:
             has_known |= not kinds <= {Unrecognised, Malformed}
             has_unknown |= Unrecognised in kinds
             set_aside += [(record.line, reason) for reason in dict.fromkeys(map(str, problems))]
-    return [
-        Skimmed(entries.rows(), set_aside, has_known, has_unknown, records.count if isinstance(records, Lines) else 0)
-    ]
+    lines = records.count if isinstance(records, Lines) else 0
+    yield Skimmed(entries.rows(), set_aside, has_known, has_unknown, lines)

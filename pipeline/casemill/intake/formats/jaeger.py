@@ -7,8 +7,9 @@ from msgspec import Raw, Struct
 
 from casemill.intake.columns import Columns
 from casemill.intake.formats.otel import attribute_map, finish, hex_id, place_in_session
-from casemill.intake.parsing import Fields, decoder, identifier, pick, shape, skimmer
+from casemill.intake.parsing import Fields, identifier, pick
 from casemill.intake.pieces import Part, Piece
+from casemill.intake.shapes import decoder, shape, skimmer
 from casemill.intake.times import seconds
 from casemill.intake.traces.span import Event, Span
 

@@ -12,7 +12,6 @@ from casemill.intake.formats.conventions import KINDS, keep_metadata, read_attri
 from casemill.intake.parsing import (
     Fields,
     array_in,
-    decoder,
     hold,
     identifier,
     object_in,
@@ -20,11 +19,10 @@ from casemill.intake.parsing import (
     parse,
     pick,
     required_id,
-    shape,
-    skimmer,
     to_text,
 )
 from casemill.intake.pieces import Part, Piece
+from casemill.intake.shapes import decoder, shape, skimmer
 from casemill.intake.signals import feedback
 from casemill.intake.times import seconds
 from casemill.intake.traces.span import Span

@@ -5,19 +5,9 @@ from collections.abc import Iterator
 from casemill.intake.columns import Columns
 from casemill.intake.formats.conventions import KINDS, read_framework_metadata
 from casemill.intake.formats.scores import said_of
-from casemill.intake.parsing import (
-    Fields,
-    hold,
-    identifier,
-    object_in,
-    objects_in,
-    pick,
-    required_id,
-    shape,
-    skimmer,
-    to_text,
-)
+from casemill.intake.parsing import Fields, hold, identifier, object_in, objects_in, pick, required_id, to_text
 from casemill.intake.pieces import Part, Piece
+from casemill.intake.shapes import shape, skimmer
 from casemill.intake.signals import feedback
 from casemill.intake.times import seconds
 from casemill.intake.traces.span import Span

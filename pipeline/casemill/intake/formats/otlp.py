@@ -10,21 +10,9 @@ from casemill.intake.columns import Columns
 from casemill.intake.formats.conventions import SESSION_KEYS, USER_KEYS, keep_metadata
 from casemill.intake.formats.otel import attribute_map, attribute_value, evaluation, finish, hex_id, place_in_session
 from casemill.intake.formats.scores import said_of
-from casemill.intake.parsing import (
-    Fields,
-    decoder,
-    hold,
-    identifier,
-    object_in,
-    parse,
-    pick,
-    shape,
-    skimmer,
-    to_text,
-    unpack,
-    whole,
-)
+from casemill.intake.parsing import Fields, hold, identifier, object_in, parse, pick, to_text, unpack, whole
 from casemill.intake.pieces import Part, Piece
+from casemill.intake.shapes import decoder, shape, skimmer
 from casemill.intake.times import seconds
 from casemill.intake.traces.span import Event, Span
 from casemill.intake.unusable import Unusable

@@ -8,19 +8,9 @@ from msgspec import Raw
 from casemill.intake.columns import Columns
 from casemill.intake.formats.conventions import SESSION_KEYS, USER_KEYS
 from casemill.intake.formats.otel import attribute_map, finish, hex_id, place_in_session
-from casemill.intake.parsing import (
-    Fields,
-    identifier,
-    object_in,
-    objects_in,
-    parsed,
-    pick,
-    shape,
-    skimmer,
-    unpack_literal,
-    whole,
-)
+from casemill.intake.parsing import Fields, identifier, object_in, objects_in, parsed, pick, unpack_literal, whole
 from casemill.intake.pieces import Part, Piece
+from casemill.intake.shapes import shape, skimmer
 from casemill.intake.times import seconds
 from casemill.intake.traces.span import Event, Span
 
