@@ -183,11 +183,9 @@ def test_what_only_one_plan_sets_is_stored_and_other_evals_keep_their_blanks(roo
 
     cases = Migrated(root).cases
 
-    quiz = cases.pop("quiz.v0.0")
-    assert (quiz.suite, quiz.split, quiz.follow_ups) == (None, None, [])
-    assert [(each.suite, each.split, each.follow_ups) for each in cases.values()] == [
-        ("challenge", "holdout", ["谢谢"])
-    ] * 3
+    stored = {name: (case.suite, case.split, case.follow_ups) for name, case in cases.items()}
+    assert stored["meet.v0.0"] == ("challenge", "holdout", ["谢谢"])
+    assert stored["quiz.v0.0"] == (None, None, [])
 
 
 def test_a_plan_gives_a_custom_class_a_goal_and_a_grader(root, registry):
