@@ -39,7 +39,6 @@ BENCHMARKS := pipeline detection scrubbing reading grouping querying migration c
 pipeline_OPTIONS = --sizes 10 1000 10000 100000 --migrated 1000000 --plain-script .venv-script/bin/python $(ENGLISH)
 detection_OPTIONS = --english $(ENGLISH) --chinese $(CHINESE)
 scrubbing_OPTIONS = --model $(ENGLISH)
-reading_OPTIONS = --megabytes 200
 grouping_OPTIONS = --million
 
 # One at a time, and a failure does not stop the rest.

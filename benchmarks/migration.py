@@ -1,27 +1,30 @@
-"""Migrating a large registry, beside loading its files into a DuckDB table. Each figure is of a whole process."""
+"""Migrating a large registry, beside loading it into a DuckDB table. Each figure is the median of three processes."""
 
 import json
+import math
 import os
 import random
+import shutil
 import string
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 import click
 
 import casemill
-from benchmarks.timing import timed
+from benchmarks.timing import Timing, timed
+from benchmarks.workloads import PUBLIC_DATA
+from casemill.migrate.lines import is_lfs_pointer
 
 CLASSES = ("match:Match", "includes:Includes", "fuzzy_match:FuzzyMatch", "match:Match")
-LOAD = "import duckdb, sys; duckdb.execute('CREATE TABLE samples AS FROM read_json(?)', [sys.argv[1]])"
-
-
-class Cost(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
+LOAD = "import duckdb, sys; duckdb.execute('CREATE TABLE samples AS FROM ' + sys.argv[1], [sys.argv[2]])"
+# DuckDB refuses files of mixed shapes without these options.
+MIXED_LOADS = {
+    "columns": "read_json(?, union_by_name = true, ignore_errors = true)",
+    "a text for each row": "read_ndjson_objects(?, ignore_errors = true)",
+}
+REPEATS = 3
 
 
 def write_registry(folder: Path, rows: int) -> None:
@@ -43,34 +46,47 @@ def write_registry(folder: Path, rows: int) -> None:
                 file.write(json.dumps({"input": messages, "ideal": ideal}, ensure_ascii=False) + "\n")
 
 
-def measure(root: Path, *command: str) -> Cost:
-    before = os.times()
-    timing = timed(root, *command)
-    after = os.times()
-    cpu = after.children_user + after.children_system - before.children_user - before.children_system
-    return Cost(timing.seconds, cpu, timing.peak_mb)
+def repeat_public_registry(folder: Path, rows: int) -> None:
+    """Hundreds of files of many shapes and graders, each repeated until all have about that many rows."""
+    shutil.copytree(PUBLIC_DATA / "old-evals/registry", folder, copy_function=shutil.copyfile)
+    for path in [each for each in folder.rglob("*.jsonl") if is_lfs_pointer(each)]:
+        path.unlink()
+    texts = {path: path.read_bytes().rstrip() + b"\n" for path in folder.rglob("*.jsonl") if "few" not in path.name}
+    times = math.ceil(rows / sum(text.count(b"\n") for text in texts.values()))
+    for path, text in texts.items():
+        path.write_bytes(text * times)
+
+
+def compare(registry: Path, loads: dict[str, str]) -> None:
+    """The commands take turns, each time in a new workspace. The ratios are to the first of `loads`."""
+    files = str(registry / "data/**/*.jsonl")
+    commands = {f"DuckDB, {name}": (sys.executable, "-c", LOAD, call, files) for name, call in loads.items()}
+    commands["casemill migrate"] = ("casemill", "migrate", str(registry))
+    commands["casemill stage migrate"] = ("casemill", "stage", "migrate")
+    timings: dict[str, list[Timing]] = {name: [] for name in commands}
+    for _ in range(REPEATS):
+        with TemporaryDirectory() as scratch:
+            root = casemill.init(Path(scratch) / "workspace").root
+            for name, arguments in commands.items():
+                os.sync()  # what one wrote is not for the next to wait on
+                timings[name].append(timed(root, *arguments))
+    medians = {name: sorted(own)[REPEATS // 2] for name, own in timings.items()}
+    peer = next(iter(medians.values()))
+    for name, timing in medians.items():
+        click.echo(f"  {name:<26}{timing.seconds:>9.2f}{timing.seconds / peer.seconds:>7.1f}{timing.peak_mb:>9.0f}")
 
 
 @click.command()
 @click.option("--rows", default=1_000_000, show_default=True)
-@click.option("--build", is_flag=True, help="Also run the whole of `casemill build`.")
-def main(rows: int, build: bool) -> None:
-    with TemporaryDirectory() as scratch:
-        registry = Path(scratch) / "registry"
-        write_registry(registry, rows)
-        root = casemill.init(Path(scratch) / "workspace").root
-        commands = {
-            "DuckDB read_json": (sys.executable, "-c", LOAD, str(registry / "data/*.jsonl")),
-            "casemill migrate": ("casemill", "migrate", str(registry)),
-            "casemill stage migrate": ("casemill", "stage", "migrate"),
-        } | ({"casemill build": ("casemill", "build")} if build else {})
-        costs = {name: measure(root, *arguments) for name, arguments in commands.items()}
-    peer = costs["DuckDB read_json"]
-    click.echo(f"{f'{rows:,} rows':<24}{'seconds':>9}{'ratio':>7}{'CPU s':>8}{'ratio':>7}{'peak MB':>9}")
-    for name, cost in costs.items():
-        wall = f"{cost.seconds:>9.2f}{cost.seconds / peer.seconds:>7.1f}"
-        cpu = f"{cost.cpu_seconds:>8.2f}{cost.cpu_seconds / peer.cpu_seconds:>7.1f}"
-        click.echo(f"{name:<24}{wall}{cpu}{cost.megabytes:>9.0f}")
+def main(rows: int) -> None:
+    for title, write, loads in (
+        ("Synthetic", write_registry, {"columns": "read_json(?)"}),
+        ("Public", repeat_public_registry, MIXED_LOADS),
+    ):
+        click.echo(f"{f'{title}, {rows:,} rows':<28}{'seconds':>9}{'ratio':>7}{'peak MB':>9}")
+        with TemporaryDirectory() as scratch:
+            write(Path(scratch) / "registry", rows)
+            compare(Path(scratch) / "registry", loads)
 
 
 if __name__ == "__main__":
