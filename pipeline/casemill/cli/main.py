@@ -10,6 +10,7 @@ import click
 
 from casemill.cli import auditing, building, curating, evaluating, grouping, moving, reviewing, scanning, versioning
 from casemill.store.errors import CasemillError
+from casemill.store.garbage import collect_seldom
 from casemill.store.version import VERSION
 
 SECTIONS = {
@@ -57,9 +58,8 @@ def cli() -> None:
 
 
 def main() -> None:
-    # Imports and parsed JSON make millions of objects and few cycles, so the default rate of collection is wasted.
-    gc.set_threshold(100_000, 20, 100)
-    # Nor is it worth searching them all for cycles as the process ends.
+    collect_seldom()
+    # It is not worth searching for cycles as the process ends.
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
