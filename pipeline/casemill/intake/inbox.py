@@ -4,11 +4,11 @@ A first reading skims every record and notes where it lies. A second reads the r
 """
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from casemill.intake.bundles import Batch, read_batch, reject, waiting
 from casemill.intake.columns import Columns
@@ -20,13 +20,12 @@ from casemill.intake.pieces import Record
 from casemill.intake.sharing import Helpers, Work
 from casemill.intake.skimming import Skimmed, skim_stretch
 from casemill.intake.times import with_settled_dates
+from casemill.store.chunking import in_chunks
 from casemill.store.errors import CasemillError
 from casemill.store.files import visible_files
 from casemill.store.progress import progress
 from casemill_schemas.params.intake import IntakeParams
 from casemill_schemas.records import Bundle, Reject
-
-Item = TypeVar("Item")
 
 BYTES_FOR_A_HELPER = 100_000_000
 """Less is read before a helper has started."""
@@ -82,10 +81,10 @@ class _Reading:
         if isinstance(records, Lines):
             return records.cut(_TASK_BYTES)
         records = with_settled_dates(records, self.columns)
-        return _tasks(records, lambda record: len(record.value) if type(record.value) is bytes else 0)
+        return in_chunks(records, _size_of, _TASK_BYTES, _TASK_ITEMS)
 
     def incidents(self) -> Iterator[Bundle | Reject]:
-        batches = map(self._batch, _tasks(self.index.incidents(), lambda packed: packed.size))
+        batches = map(self._batch, in_chunks(self.index.incidents(), lambda each: each.size, _TASK_BYTES, _TASK_ITEMS))
         work = Work(partial(read_batch, columns=self.columns), _is_of_traces, _restored)
         for item in self.helpers.map(work, batches):
             if isinstance(item, str):
@@ -96,6 +95,10 @@ class _Reading:
     def _batch(self, incidents: list[Packed]) -> Batch:
         files = {file for packed in incidents for file in packed.files()}
         return Batch(incidents, {file: self.paths[file] for file in files}, {file: self.names[file] for file in files})
+
+
+def _size_of(record: Record) -> int:
+    return len(record.value) if type(record.value) is bytes else 0
 
 
 def _is_in_place(stretch: Iterable[Record]) -> bool:
@@ -109,16 +112,3 @@ def _restored(item: Any) -> Bundle | Reject | str:
 def _is_of_traces(batch: Batch) -> bool:
     """Other records are no larger than their incidents, which would take longer to send back than to read."""
     return all(packed.readers & TRACE_READERS.keys() for packed in batch.incidents)
-
-
-def _tasks(items: Iterable[Item], size_of: Callable[[Item], int]) -> Iterator[list[Item]]:
-    task: list[Item] = []
-    size = 0
-    for item in items:
-        task.append(item)
-        size += size_of(item)
-        if size >= _TASK_BYTES or len(task) >= _TASK_ITEMS:
-            yield task
-            task, size = [], 0
-    if task:
-        yield task

@@ -13,6 +13,7 @@ from casemill.migrate import plan, shapes
 from casemill.migrate.lines import BLOCK_BYTES, Lines, parsed, read_lines
 from casemill.migrate.old_eval import OldEval, Refused
 from casemill.store.canonical import to_json
+from casemill.store.chunking import in_chunks
 
 # A row grows by its judge's prompt, its few-shot messages and its plan.
 _SHAPED_ROWS = 2_000
@@ -30,16 +31,12 @@ class Piece(NamedTuple):
 
 def chunks(evals: list[OldEval]) -> Iterator[list[Piece]]:
     """Small files share a chunk, because each query has a fixed cost."""
-    chunk: list[Piece] = []
-    size = 0
-    for piece in (piece for old in evals for piece in pieces(old)):
-        chunk.append(piece)
-        size += piece.table.select(_WORK[:2]).nbytes + len(piece.table) * _added_bytes(piece.old)
-        if size >= BLOCK_BYTES // 2:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
+    return in_chunks((piece for old in evals for piece in pieces(old)), _mapped_bytes, BLOCK_BYTES // 2)
+
+
+def _mapped_bytes(piece: Piece) -> int:
+    size: int = piece.table.select(_WORK[:2]).nbytes
+    return size + len(piece.table) * _added_bytes(piece.old)
 
 
 def _added_bytes(old: OldEval) -> int:

@@ -15,6 +15,7 @@ from casemill.scrub.workers import Results, Workers
 from casemill.store.batches import Row, to_row
 from casemill.store.cache import Cache
 from casemill.store.canonical import to_json
+from casemill.store.chunking import in_chunks
 from casemill_schemas.records import Bundle, Reject
 
 CHUNK_BYTES = 4_000_000
@@ -46,7 +47,8 @@ def pending_rows(
     items: Iterable[Bundle | Reject], index: ArchiveIndex, cache: Cache, workers: Workers
 ) -> Iterator[Row]:
     running: deque[tuple[list[_Task], Results]] = deque()
-    for chunk in _chunks(_task(item, index, cache) for item in items):
+    tasks = (_task(item, index, cache) for item in items)
+    for chunk in in_chunks(tasks, lambda task: task.size, CHUNK_BYTES, _CHUNK_TASKS):
         jobs = [task.job for task in chunk if task.job]
         running.append((chunk, workers.start(jobs) if jobs else list))
         while len(running) > 2 * workers.count:
@@ -82,18 +84,6 @@ def _content(item: Bundle | Reject) -> bytes:
     # Positions stand in for lines, so that a record is still known when lines are added above it.
     numbered = [record | {"line": position} for position, record in enumerate(_records(item))]
     return orjson.dumps([numbered[0], numbered[1:]] if item.incident else [None, numbered])
-
-
-def _chunks(tasks: Iterable[_Task]) -> Iterator[list[_Task]]:
-    chunk: list[_Task] = []
-    size = 0
-    for task in tasks:
-        chunk.append(task)
-        size += task.size
-        if size >= CHUNK_BYTES or len(chunk) >= _CHUNK_TASKS:
-            yield chunk
-            chunk, size = [], 0
-    yield chunk
 
 
 def _finish(chunk: list[_Task], results: Results, cache: Cache) -> Iterator[Row]:

@@ -68,7 +68,7 @@ _ALL_KEYS = {
 
 def keep_metadata(span: Span, source: Fields, params: IntakeParams) -> None:
     for key in sorted(source.keys() & _KEPT.keys()) + params.metadata:
-        if (value := source.get(key)) is not None and (value := parsed(value)) is not None and value != "":
+        if (value := pick(source, key)) is not None:
             if span.metadata is None:
                 span.metadata = {}
             span.metadata[_KEPT.get(key, key)] = value if type(value) is str else storable(value)

@@ -6,17 +6,12 @@ from typing import Any, Required
 from msgspec import Raw, Struct
 
 from casemill.intake.columns import Columns
-from casemill.intake.formats.otel import attribute_map, finish, hex_id, place_in_session
+from casemill.intake.formats.otel import HeldAttribute, attribute_map, finish, hex_id, place_in_session
 from casemill.intake.parsing import Fields, identifier, pick
 from casemill.intake.pieces import Part, Piece
 from casemill.intake.shapes import decoder, shape, skimmer
 from casemill.intake.times import seconds
 from casemill.intake.traces.span import Event, Span
-
-
-class _Tag(Struct, gc=False):
-    key: str
-    value: Raw = Raw(b"null")
 
 
 class _Span(Struct, gc=False):
@@ -25,7 +20,7 @@ class _Span(Struct, gc=False):
     startTime: Any = None
     references: Any = None
     logs: Any = None
-    tags: list[_Tag] | None = None
+    tags: list[HeldAttribute] | None = None
 
 
 class _Trace(Struct):

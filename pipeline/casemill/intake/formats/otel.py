@@ -4,6 +4,8 @@ import base64
 import re
 from typing import Any
 
+from msgspec import Raw, Struct
+
 from casemill.intake.formats.conventions import SESSION_KEYS, USER_KEYS, read_attributes
 from casemill.intake.parsing import (
     Fields,
@@ -22,6 +24,11 @@ from casemill_schemas.params.intake import IntakeParams
 
 _MESSAGE_EVENT = re.compile(r"gen_ai\.(?:(?:system|user|assistant|tool)\.message|choice)")
 _ERROR_CODES = (2, "2", "STATUS_CODE_ERROR", "ERROR", "Error")
+
+
+class HeldAttribute(Struct, gc=False):
+    key: str
+    value: Raw = Raw(b"null")
 
 
 def place_in_session(part: Part, attributes: Fields, start: Any) -> None:
@@ -49,9 +56,7 @@ def finish(
         span.events = [Event((0, place), to_text(each.get("event.name")), each) for place, each in logged]
     if "gen_ai.evaluation.name" in attributes:
         span.feedback = evaluation(attributes)
-    if (status and status.get("code") in _ERROR_CODES) or (
-        "error.type" in attributes and pick(attributes, "error.type")
-    ):
+    if (status and status.get("code") in _ERROR_CODES) or pick(attributes, "error.type"):
         raised = next((event.body for event in events if event.name == "exception"), {})
         stated = (status or {}).get("message") or pick(raised, "exception.message", "exception.type")
         span.error = to_text(stated or pick(attributes, "error.type") or "error")

@@ -8,7 +8,15 @@ from msgspec import Raw, Struct
 
 from casemill.intake.columns import Columns
 from casemill.intake.formats.conventions import SESSION_KEYS, USER_KEYS, keep_metadata
-from casemill.intake.formats.otel import attribute_map, attribute_value, evaluation, finish, hex_id, place_in_session
+from casemill.intake.formats.otel import (
+    HeldAttribute,
+    attribute_map,
+    attribute_value,
+    evaluation,
+    finish,
+    hex_id,
+    place_in_session,
+)
 from casemill.intake.formats.scores import said_of
 from casemill.intake.parsing import Fields, hold, identifier, object_in, parse, pick, to_text, unpack, whole
 from casemill.intake.pieces import Part, Piece
@@ -38,11 +46,6 @@ class _Group(Struct):
     scope_logs: list[_Scope] | None = None
 
 
-class _Key(Struct, gc=False):
-    key: str
-    value: Raw = Raw(b"null")
-
-
 class _Ids(Struct, gc=False):
     traceId: Any = None
     trace_id: Any = None
@@ -53,7 +56,7 @@ class _Ids(Struct, gc=False):
 
 
 class _Head(_Ids, gc=False):
-    attributes: list[_Key] | dict[str, Any] | None = None
+    attributes: list[HeldAttribute] | dict[str, Any] | None = None
 
 
 class _Attribute(Struct, gc=False):
@@ -92,8 +95,7 @@ def split_traces(record: Fields, columns: Columns) -> Iterator[Piece]:
             steps = [hex_id(head.spanId or head.span_id, 16) for _, head in own]
             part = Part("otlp", key, (b'{"resource":', resource, b',"spans":[', *listed, b"]}"), steps)
             for _, head in own:
-                if attributes := _placing_attributes(head):
-                    place_in_session(part, attributes, head.startTimeUnixNano or head.start_time_unix_nano)
+                place_in_session(part, _placing_attributes(head), head.startTimeUnixNano or head.start_time_unix_nano)
             yield part
 
 
