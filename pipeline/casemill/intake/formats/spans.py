@@ -83,24 +83,24 @@ def _start(row: Fields) -> float | None:
 def _flat(attributes: Fields) -> Fields:
     """Nested maps and lists as the dotted names that OTLP would carry."""
     flat: Fields = {}
-
-    def add(name: str, value: Any) -> None:
-        if name in _PRINTED and type(value) is str and value:
-            # The text may also be a whole payload.
-            flat[name], value = value, unpack_literal(value)
-        if type(value) is dict and name.startswith(_NAMESPACES) and not name.endswith(_PAYLOADS):
-            for key, inner in value.items():
-                add(f"{name}.{key}", inner)
-        elif type(value) is list and name.startswith(_NUMBERED):
-            for index, inner in enumerate(value):
-                add(f"{name}.{index}", inner)
-        elif value is not None and value != "":
-            flat[name] = value
-
     for name, value in attributes.items():
         # A text stays unparsed: most repeat the span before.
         if type(value) is Raw and len(value) > 2 and memoryview(value)[0] == _QUOTE and name not in _PRINTED:
             flat[name] = value
         else:
-            add(name, parsed(value))
+            _add(flat, name, parsed(value))
     return flat
+
+
+def _add(flat: Fields, name: str, value: Any) -> None:
+    if name in _PRINTED and type(value) is str and value:
+        # The text may also be a whole payload.
+        flat[name], value = value, unpack_literal(value)
+    if type(value) is dict and name.startswith(_NAMESPACES) and not name.endswith(_PAYLOADS):
+        for key, inner in value.items():
+            _add(flat, f"{name}.{key}", inner)
+    elif type(value) is list and name.startswith(_NUMBERED):
+        for index, inner in enumerate(value):
+            _add(flat, f"{name}.{index}", inner)
+    elif value is not None and value != "":
+        flat[name] = value
