@@ -10,8 +10,9 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, contextmanager, suppress
 from multiprocessing.context import SpawnContext, SpawnProcess
+from multiprocessing.queues import SimpleQueue
 from types import ModuleType
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from casemill.store.errors import CasemillError
 from casemill_schemas.params.scrub import WorkerParams
@@ -25,6 +26,7 @@ Results = Callable[[], "list[bytes | Failure]"]
 WORTH_A_POOL = 6_000_000
 """Bytes that this process scrubs in about the time that starting workers takes."""
 _ATTEMPTS = 3
+_PIPE_BYTES = 1 << 20  # the most that Linux grants by default
 
 
 class Workers(Protocol):
@@ -102,6 +104,16 @@ class _Spawning(SpawnContext):
     """Not forking, because Polars has threads running by now."""
 
     Process = _Worker
+
+    def SimpleQueue(self) -> "SimpleQueue[Any]":
+        """The way back for results. A worker idles while its result does not fit in the pipe."""
+        queue = super().SimpleQueue()
+        if sys.platform == "linux":
+            import fcntl
+
+            with suppress(OSError):
+                fcntl.fcntl(queue._reader, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)  # type: ignore[attr-defined]
+        return queue
 
 
 def process_pool(count: int) -> ProcessPoolExecutor:
