@@ -60,7 +60,7 @@ _KEPT = {
     **dict.fromkeys(("promptVersion", "prompt_version"), "prompt_version"),
     **dict.fromkeys(("consent", "user_consent", "user.consent"), "consent"),
 }
-_ALL_KEYS = {
+KNOWN_KEYS = {
     *(*_KIND_KEYS, *_MODEL_MARKS, *_TOOL_NAME_KEYS, *_AGENT_KEYS, *_TOOL_LIST_KEYS, *_INPUT_KEYS, *_OUTPUT_KEYS),
     *(*_KEPT, "metadata"),
 }
@@ -83,8 +83,7 @@ def read_framework_metadata(span: Span, metadata: Fields, params: IntakeParams) 
 
 def read_attributes(span: Span, attributes: Fields, params: IntakeParams) -> None:
     """Fills in what the span does not have yet."""
-    # Most spans of an application are of its requests and queries.
-    if not span.kind and not params.metadata and attributes.keys().isdisjoint(_ALL_KEYS):
+    if not span.kind and not params.metadata and attributes.keys().isdisjoint(KNOWN_KEYS):
         return
     span.kind = span.kind or _kind(attributes)
     if span.kind == "tool":

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from casemill.intake.formats.conventions import SESSION_KEYS, USER_KEYS, read_attributes
+from casemill.intake.formats.conventions import KNOWN_KEYS, SESSION_KEYS, USER_KEYS, read_attributes
 from casemill.intake.parsing import (
     Fields,
     identifier,
@@ -21,6 +21,9 @@ from casemill.intake.signals import feedback
 from casemill.intake.times import seconds
 from casemill.intake.traces.span import Event, Span
 from casemill_schemas.params.intake import IntakeParams
+
+TELLING_KEYS = KNOWN_KEYS | {"events", "gen_ai.evaluation.name", "error.type"}
+"""Without one of these, no attribute is read. Most spans of an application are of its requests and queries."""
 
 _MESSAGE_EVENT = re.compile(r"gen_ai\.(?:(?:system|user|assistant|tool)\.message|choice)")
 _ERROR_CODES = (2, "2", "STATUS_CODE_ERROR", "ERROR", "Error")
@@ -43,6 +46,9 @@ def finish(
     span: Span, attributes: Fields, events: list[Event], params: IntakeParams, status: Fields | None = None
 ) -> None:
     """Reads the rest of a span. Some libraries put a span's content into its events."""
+    is_failed = status and status.get("code") in _ERROR_CODES
+    if not (attributes or events or is_failed):
+        return
     for event in events:
         if event.name.startswith("gen_ai.") and not _MESSAGE_EVENT.fullmatch(event.name):
             attributes = event.body | attributes
@@ -56,7 +62,7 @@ def finish(
         span.events = [Event((0, place), to_text(each.get("event.name")), each) for place, each in logged]
     if "gen_ai.evaluation.name" in attributes:
         span.feedback = evaluation(attributes)
-    if (status and status.get("code") in _ERROR_CODES) or pick(attributes, "error.type"):
+    if is_failed or pick(attributes, "error.type"):
         raised = next((event.body for event in events if event.name == "exception"), {})
         stated = (status or {}).get("message") or pick(raised, "exception.message", "exception.type")
         span.error = to_text(stated or pick(attributes, "error.type") or "error")

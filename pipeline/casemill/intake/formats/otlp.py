@@ -1,14 +1,16 @@
 """OpenTelemetry's own JSON, for traces and for the log records that carry their messages."""
 
 from collections.abc import Iterator
-from itertools import count, groupby
-from typing import Any
+from itertools import chain, count, groupby
+from operator import attrgetter
+from typing import Any, Generic, TypeVar
 
 from msgspec import Raw, Struct
 
 from casemill.intake.columns import Columns
 from casemill.intake.formats.conventions import SESSION_KEYS, USER_KEYS, keep_metadata
 from casemill.intake.formats.otel import (
+    TELLING_KEYS,
     HeldAttribute,
     attribute_map,
     attribute_value,
@@ -28,22 +30,45 @@ from casemill_schemas.params.intake import IntakeParams
 
 _PLACING_KEYS = {*SESSION_KEYS, *USER_KEYS}
 _GROUP_KEYS = ("resourceSpans", "resource_spans", "batches", "resourceLogs", "resource_logs")
+_KEY = attrgetter("key")
+
+Item = TypeVar("Item")
 
 
 # Typed, so that one pass of the decoder reaches the spans however deep they lie. Protobuf allows both spellings.
-class _Scope(Struct):
-    spans: list[Raw] | None = None
-    logRecords: list[Raw] | None = None
-    log_records: list[Raw] | None = None
+class _Scope(Struct, Generic[Item], gc=False):
+    spans: list[Item] | None = None
+    logRecords: list[Item] | None = None
+    log_records: list[Item] | None = None
 
 
-class _Group(Struct):
+class _Group(Struct, Generic[Item], gc=False):
     resource: Raw = Raw(b"null")
-    scopeSpans: list[_Scope] | None = None
-    scope_spans: list[_Scope] | None = None
-    instrumentationLibrarySpans: list[_Scope] | None = None
-    scopeLogs: list[_Scope] | None = None
-    scope_logs: list[_Scope] | None = None
+    scopeSpans: list[_Scope[Item]] | None = None
+    scope_spans: list[_Scope[Item]] | None = None
+    instrumentationLibrarySpans: list[_Scope[Item]] | None = None
+    scopeLogs: list[_Scope[Item]] | None = None
+    scope_logs: list[_Scope[Item]] | None = None
+
+    def items(self) -> list[Item]:
+        scopes = self.scopeSpans or self.scope_spans or self.instrumentationLibrarySpans
+        return [
+            item
+            for scope in scopes or self.scopeLogs or self.scope_logs or ()
+            for item in scope.spans or scope.logRecords or scope.log_records or ()
+        ]
+
+
+class _Export(Generic[Item]):
+    """Decodes an export with its spans or log records as one type."""
+
+    def __init__(self, groups: type[tuple[_Group[Item], ...]]) -> None:
+        self.skim = skimmer(shape(nested=dict.fromkeys(_GROUP_KEYS, groups)))
+        self._decode = decoder(groups)
+
+    def groups(self, export: Any) -> list[_Group[Item]]:
+        record = self.skim(export)
+        return [group for key in _GROUP_KEYS if (value := hold(record, key)) for group in self._decode(value)]
 
 
 class _Ids(Struct, gc=False):
@@ -73,41 +98,53 @@ class _Span(_Ids, gc=False):
     attributes: list[_Attribute] | dict[str, Any] | None = None
 
 
-class _Part(Struct):
-    resource: Any
-    spans: list[_Span]
+_HEADS = _Export(tuple[_Group[_Head], ...])
+_SPANS = _Export(tuple[_Group[_Span], ...])
+_HELD = _Export(tuple[_Group[Raw], ...])
 
 
-skim_export = skimmer(shape(nested=dict.fromkeys(_GROUP_KEYS, tuple[_Group, ...])))
-_decode_groups = decoder(tuple[_Group, ...])
-_decode_head = decoder(_Head)
-_decode_part = decoder(_Part)
+def skim_export(source: bytes | Raw) -> Fields:
+    """With its text, which is needed again if it holds several traces."""
+    return _HEADS.skim(source) | {"text": memoryview(source)}
 
 
 def split_traces(record: Fields, columns: Columns) -> Iterator[Piece]:
-    for resource, spans in _by_resource(record):
+    """A record of one trace is a part as it stands. A collector's batch is taken apart."""
+    by_group = [group.items() for group in _HEADS.groups(record)]
+    heads = list(chain.from_iterable(by_group))
+    traces = [head.traceId or head.trace_id for head in heads]
+    if traces and traces.count(traces[0]) == len(traces):
+        yield _part(hex_id(traces[0], 32), record, heads)
+        return
+    held = _HELD.groups(Raw(text) if type(text := record.get("text")) is memoryview else record)
+    for group, heads in zip(held, by_group, strict=True):
         by_trace: dict[str, list[tuple[Raw, _Head]]] = {}
-        heads = zip(spans, map(_decode_head, spans), strict=True)
-        for trace, run in groupby(heads, lambda each: each[1].traceId or each[1].trace_id):
+        spans = zip(group.items(), heads, strict=True)
+        for trace, run in groupby(spans, lambda each: each[1].traceId or each[1].trace_id):
             by_trace.setdefault(hex_id(trace, 32), []).extend(run)
         for key, own in by_trace.items():
             listed = [chunk for raw, _ in own for chunk in (b",", raw)][1:]
-            steps = [hex_id(head.spanId or head.span_id, 16) for _, head in own]
-            part = Part("otlp", key, (b'{"resource":', resource, b',"spans":[', *listed, b"]}"), steps)
-            for _, head in own:
-                place_in_session(part, _placing_attributes(head), head.startTimeUnixNano or head.start_time_unix_nano)
-            yield part
+            chunks = (b'{"batches":[{"resource":', group.resource, b',"scopeSpans":[{"spans":[', *listed, b"]}]}]}")
+            yield _part(key, chunks, [head for _, head in own])
 
 
-def _placing_attributes(head: _Head) -> Fields:
-    if isinstance(head.attributes, list):
-        return {each.key: attribute_value(parse(each.value)) for each in head.attributes if each.key in _PLACING_KEYS}
-    return head.attributes or {}
+def _part(key: str, value: Any, heads: list[_Head]) -> Part:
+    part = Part("otlp", key, value, [hex_id(head.spanId or head.span_id, 16) for head in heads])
+    for head in heads:
+        if head.attributes and (placing := _placing_attributes(head.attributes)):
+            place_in_session(part, placing, head.startTimeUnixNano or head.start_time_unix_nano)
+    return part
+
+
+def _placing_attributes(attributes: list[HeldAttribute] | Fields) -> Fields:
+    if isinstance(attributes, dict):
+        return attributes
+    return {each.key: attribute_value(parse(each.value)) for each in attributes if each.key in _PLACING_KEYS}
 
 
 def split_logs(record: Fields, columns: Columns) -> Iterator[Piece]:
-    for _, logs in _by_resource(record):
-        for place, log in enumerate(map(unpack, logs)):
+    for group in _HELD.groups(record):
+        for place, log in enumerate(map(unpack, group.items())):
             attributes = attribute_map(log.get("attributes"))
             name = to_text(pick(log, "eventName", "event_name") or attributes.get("event.name"))
             if not name.startswith("gen_ai.") or not pick(log, "traceId", "trace_id"):
@@ -125,9 +162,11 @@ def split_logs(record: Fields, columns: Columns) -> Iterator[Piece]:
 
 
 def read_spans(data: bytes, key: str, columns: Columns) -> list[Span]:
-    part = _decode_part(data)
-    spans = [_span(raw, key, columns.params) for raw in part.spans]
-    keep_metadata(spans[0], attribute_map((part.resource or {}).get("attributes")), columns.params)
+    spans = []
+    for group in _SPANS.groups(data):
+        if own := [_span(raw, key, columns.params) for raw in group.items()]:
+            keep_metadata(own[0], attribute_map((parse(group.resource) or {}).get("attributes")), columns.params)
+            spans += own
     return spans
 
 
@@ -139,30 +178,21 @@ def read_log(data: bytes, key: str, columns: Columns) -> list[Span]:
     return [span]
 
 
-def _by_resource(record: Fields) -> Iterator[tuple[Raw, list[Raw]]]:
-    """The spans or log records of each resource."""
-    for value in filter(None, (hold(record, key) for key in _GROUP_KEYS)):
-        for group in _decode_groups(value):
-            scopes = group.scopeSpans or group.scope_spans or group.instrumentationLibrarySpans
-            lists = (
-                each.spans or each.logRecords or each.log_records
-                for each in scopes or group.scopeLogs or group.scope_logs or ()
-            )
-            yield group.resource, [item for items in lists for item in items or ()]
-
-
 def _span(raw: _Span, key: str, params: IntakeParams) -> Span:
     parent = raw.parentSpanId or raw.parent_span_id
     span = Span("otlp", key, hex_id(raw.spanId or raw.span_id, 16), hex_id(parent, 16) if parent else None)
     span.name, span.start = identifier(raw.name), seconds(raw.startTimeUnixNano or raw.start_time_unix_nano)
-    finish(span, _attributes(raw), list(map(_event, raw.events, count())) if raw.events else [], params, raw.status)
+    events = list(map(_event, raw.events, count())) if raw.events else []
+    finish(span, _attributes(raw, params), events, params, raw.status)
     return span
 
 
-def _attributes(raw: _Span) -> Fields:
+def _attributes(raw: _Span, params: IntakeParams) -> Fields:
     """Texts stay unparsed: most repeat the span before."""
     if not isinstance(raw.attributes, list):
         return raw.attributes or {}
+    if not raw.events and not params.metadata and TELLING_KEYS.isdisjoint(map(_KEY, raw.attributes)):
+        return {}
     return {
         each.key: value.get("stringValue") or attribute_value(whole(value))
         if type(value := each.value) is dict
