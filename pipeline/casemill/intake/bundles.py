@@ -37,7 +37,7 @@ def read_batch(batch: Batch, columns: Columns) -> Iterator[Bundle | Reject | str
                 continue
             file, line = min((part.file, part.line) for part in parts)
             incident.update(file=names[file], line=line)
-            yield Bundle(cast(Incident, incident), _annotations(incident_id, notes, names) if notes else [])
+            yield Bundle(cast(Incident, incident), _annotations(incident_id, notes, names))
 
 
 def waiting(
@@ -56,8 +56,10 @@ def reject(file: str, line: int, reason: str) -> Reject:
 
 def _annotations(incident_id: str, notes: list[StoredNote], names: Mapping[int, str]) -> list[Annotation]:
     """Sorted by content. One that is repeated counts once."""
+    if not (notes := [note for note in notes if note.kind != "facts"]):
+        return []
     distinct: dict[tuple[str, str], Fields] = {}
-    for note in sorted((note for note in notes if note.kind != "facts"), key=lambda note: (note.file, note.line)):
+    for note in sorted(notes, key=lambda note: (note.file, note.line)):
         value = parse(note.value)
         distinct.setdefault((to_json(value), note.kind), value | {"file": names[note.file], "line": note.line})
     ordered = [(kind, value) for (_, kind), value in sorted(distinct.items())]

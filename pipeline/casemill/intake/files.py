@@ -95,7 +95,7 @@ def json_records(file: IO[bytes], path: Path) -> Iterable[Record]:
     if isinstance(file, io.BufferedReader):
         return Lines(path, start, path.stat().st_size) if is_lines else _items(_document(file), start)
     records = read_lines(file, start) if is_lines else _items(_document(file), start)
-    return (Record(line, value) for line, value, _ in records)
+    return (Record(record.line, record.value) for record in records)
 
 
 def _head(file: IO[bytes]) -> bytes:

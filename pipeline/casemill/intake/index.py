@@ -6,7 +6,7 @@ The index is a temporary file without a name, so raw text outlives no process an
 import sqlite3
 from collections.abc import Iterator
 from importlib.resources import files
-from itertools import groupby
+from itertools import groupby, starmap
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -33,7 +33,7 @@ class Stored(Struct, array_like=True, gc=False):
     file: int = 0
 
 
-class StoredNote(NamedTuple):
+class StoredNote(Struct, gc=False):
     target: str
     kind: str
     value: bytes
@@ -138,11 +138,11 @@ class Index:
     def waiting_notes(self) -> Iterator[tuple[str, list[StoredNote]]]:
         rows = self._db.execute("SELECT * FROM notes WHERE target NOT IN (SELECT target FROM targets) ORDER BY target")
         for target, notes in groupby(rows, itemgetter(0)):
-            yield target, list(map(StoredNote._make, notes))
+            yield target, list(starmap(StoredNote, notes))
 
     def _notes_of(self, incident: str) -> list[StoredNote]:
         query = "SELECT notes.* FROM targets JOIN notes USING (target) WHERE incident = ?"
-        return list(map(StoredNote._make, self._db.execute(query, (incident,))))
+        return list(starmap(StoredNote, self._db.execute(query, (incident,))))
 
 
 def _script(name: str) -> str:

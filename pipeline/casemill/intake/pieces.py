@@ -1,21 +1,21 @@
 """What the first reading makes of a record: pieces that say where it belongs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
+
+from msgspec import Struct
 
 from casemill.intake.parsing import Fields
 from casemill.intake.unusable import Unusable
 
 
-class Record(NamedTuple):
+class Record(Struct, gc=False):
     line: int
     value: Any  # JSON bytes, a sheet's row as a dict, or Unusable
     offset: int | None = None  # where the bytes can be read again
 
 
-@dataclass(slots=True)
-class Part:
+class Part(Struct, gc=False):
     """Some of an incident. It is read again, with the other parts, when its incident's turn comes."""
 
     reader: str  # row, excerpt, ticket, or a key of `formats.table.TRACE_READERS`
@@ -30,7 +30,7 @@ class Part:
     previous: str | None = None  # the link of the logged call that this one continues
 
 
-class Note(NamedTuple):
+class Note(Struct, gc=False):
     """Something said about an incident. An `answer` is one score of an annotation; `facts` are incident keys."""
 
     target: str

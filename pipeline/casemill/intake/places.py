@@ -17,7 +17,7 @@ _OPEN_FILES = 64
 
 def segments_of(value: Any, record: Record) -> list[Segment]:
     """`value` is that of a part of this record."""
-    _, data, offset = record
+    data, offset = record.value, record.offset
     if value is data and type(data) is bytes:
         # Without its line end, so that the last line of a file equals a copy of it.
         size = len(data) - data.endswith(b"\n") - data.endswith(b"\r\n")

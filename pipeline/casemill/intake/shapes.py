@@ -18,14 +18,15 @@ def shape(read: str = "", held: str = "", nested: Fields | None = None) -> Any:
 
 
 def skimmer(expected: Any) -> Callable[[Any], Fields]:
-    """A quicker `skim` for objects that have the shape expected. Others are skimmed as usual."""
+    """A quicker `object_in` for objects that have the shape expected, or JSON text of it. Others are skimmed as usual."""
     decode = msgspec.json.Decoder(expected).decode
+    decode_or_unquote = msgspec.json.Decoder(expected | str).decode
 
     def skim_known(value: Any) -> Fields:
         if type(value) is dict:
             return value
         try:
-            return decode(value)
+            return decode(found) if type(found := decode_or_unquote(value)) is str else found
         except (TypeError, ValueError, RecursionError):
             return object_in(value)
 

@@ -78,13 +78,13 @@ def _json_column(records: Iterable[Record], field: str) -> Iterator[str]:
 
 
 def _objects(records: Iterable[Record]) -> Iterator[dict[str, Any]]:
-    for line, value, _ in records:
+    for record in records:
         try:
-            if isinstance(value, Unusable):
-                raise value
-            row = skim(value)
+            if isinstance(record.value, Unusable):
+                raise record.value
+            row = skim(record.value)
         except Unusable as error:
-            raise Unusable(f"line {line}: {error}") from None
+            raise Unusable(f"line {record.line}: {error}") from None
         if type(row) is dict:
             yield row
         else:

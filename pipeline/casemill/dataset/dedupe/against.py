@@ -41,9 +41,9 @@ def texts_of(path: Path, field: str | None) -> Iterator[tuple[int, str]]:
         if container == "csv" and not {".csv", ".tsv"} & {suffix.lower() for suffix in path.suffixes}:
             yield from _prose(io.TextIOWrapper(file, encoding_of(file)))
             return
-    for row, (line, value, _) in enumerate(read_records(path, str(path), lambda _: True)):
-        if isinstance(value, Unusable):
-            raise CasemillError(f"{path}, line {line}: {value}.")
+    for row, record in enumerate(read_records(path, str(path), lambda _: True)):
+        if isinstance(value := record.value, Unusable):
+            raise CasemillError(f"{path}, line {record.line}: {value}.")
         spelt = value if isinstance(value, bytes) else orjson.dumps(value)
         yield from ((row, _unescaped(text)) for text in _JSON_STRING.findall(spelt))
 

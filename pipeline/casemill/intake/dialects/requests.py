@@ -1,7 +1,8 @@
 """What was sent to a model, or to a whole application."""
 
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct
 
 from casemill.intake.dialects.messages import as_fields, is_message, read_messages, split_transcript
 from casemill.intake.parsing import Fields, object_in, pick, unpack
@@ -15,11 +16,10 @@ _SYSTEM_KEYS = ("system", "instructions", "system_instruction", "systemInstructi
 _TOOL_KEYS = ("tools", "functions", "toolConfig")
 
 
-@dataclass(slots=True)
-class Request:
+class Request(Struct, gc=False):
     """Its messages are still unread: most of them repeat the call before."""
 
-    items: list[Any] = field(default_factory=list)
+    items: list[Any] = []
     system: Any = None
     tools: Any = None
     is_text: bool = False  # it was flattened to text, which loses the tool calls

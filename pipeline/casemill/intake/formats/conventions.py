@@ -60,6 +60,9 @@ _KEPT = {
     **dict.fromkeys(("promptVersion", "prompt_version"), "prompt_version"),
     **dict.fromkeys(("consent", "user_consent", "user.consent"), "consent"),
 }
+_KEPT_IN_ORDER = sorted(_KEPT)
+_NODE_KEYS = ("lc_agent_name", "langgraph_checkpoint_ns", "langgraph_node")
+METADATA_KEYS = (*_KEPT, *_NODE_KEYS)
 KNOWN_KEYS = {
     *(*_KIND_KEYS, *_MODEL_MARKS, *_TOOL_NAME_KEYS, *_AGENT_KEYS, *_TOOL_LIST_KEYS, *_INPUT_KEYS, *_OUTPUT_KEYS),
     *(*_KEPT, "metadata"),
@@ -67,8 +70,8 @@ KNOWN_KEYS = {
 
 
 def keep_metadata(span: Span, source: Fields, params: IntakeParams) -> None:
-    for key in sorted(source.keys() & _KEPT.keys()) + params.metadata:
-        if (value := pick(source, key)) is not None:
+    for key in (*_KEPT_IN_ORDER, *params.metadata) if params.metadata else _KEPT_IN_ORDER:
+        if key in source and source[key] is not None and (value := pick(source, key)) is not None:
             if span.metadata is None:
                 span.metadata = {}
             span.metadata[_KEPT.get(key, key)] = value if type(value) is str else storable(value)
@@ -76,7 +79,7 @@ def keep_metadata(span: Span, source: Fields, params: IntakeParams) -> None:
 
 def read_framework_metadata(span: Span, metadata: Fields, params: IntakeParams) -> None:
     """The agent of a LangGraph step is the outermost node that it runs in."""
-    if span.kind == "model" and (agent := pick(metadata, "lc_agent_name", "langgraph_checkpoint_ns", "langgraph_node")):
+    if span.kind == "model" and (agent := pick(metadata, *_NODE_KEYS)):
         span.agent = to_text(agent).partition(":")[0]
     keep_metadata(span, metadata, params)
 

@@ -8,7 +8,13 @@ from msgspec import Raw
 
 from casemill.intake.columns import Columns
 from casemill.intake.formats import scores
-from casemill.intake.formats.conventions import KINDS, keep_metadata, read_attributes, read_framework_metadata
+from casemill.intake.formats.conventions import (
+    KINDS,
+    METADATA_KEYS,
+    keep_metadata,
+    read_attributes,
+    read_framework_metadata,
+)
 from casemill.intake.parsing import (
     Fields,
     array_in,
@@ -37,6 +43,7 @@ _OBSERVATION = shape(
 )
 _STEP = shape(read="id")
 _decode_observation, _skim_step = decoder(_OBSERVATION), skimmer(_STEP)
+_skim_metadata = skimmer(shape(" ".join(METADATA_KEYS), held="attributes tools"))
 skim_download, _open_download = (
     skimmer(shape(held="scores", nested={"trace": Required[dict[str, Raw]], "observations": Required[observations]}))
     for observations in (GenericAlias(list, _STEP), GenericAlias(list, _OBSERVATION))
@@ -49,7 +56,8 @@ def split_trace(record: Fields, columns: Columns) -> Iterator[Piece]:
     key = required_id(pick(trace, "id"))
     steps = [identifier(_skim_step(each).get("id")) or "" for each in observations]
     yield _part("langfuse trace", key, record, trace, steps, "timestamp")
-    for score in [*objects_in(trace.get("scores") or record.get("scores")), *objects_in(trace.get("corrections"))]:
+    embedded = [*array_in(pick(trace, "scores") or pick(record, "scores")), *array_in(pick(trace, "corrections"))]
+    for score in objects_in(embedded):
         yield from scores.split_langfuse({"traceId": key, **score}, columns)
     if entries := list(_feedback(trace)):
         yield scores.said_of(key, *entries)
@@ -68,34 +76,35 @@ def split_score(record: Fields, columns: Columns) -> Iterator[Piece]:
 def read_trace(data: bytes, key: str, columns: Columns) -> list[Span]:
     trace, observations = _trace_and_observations(_open_download(data))
     span = Span("langfuse", key, "", kind="trace", input=hold(trace, "input"), output=hold(trace, "output"))
-    span.start, span.updated = seconds(pick(trace, "timestamp")), _updated(trace)
-    keep_metadata(span, object_in(trace.get("metadata")), columns.params)
+    span.start, span.updated = seconds(pick(trace, "timestamp")), identifier(pick(trace, "updatedAt", "updated_at"))
+    keep_metadata(span, _metadata(trace, columns.params), columns.params)
     keep_metadata(span, trace, columns.params)
-    return [span, *[_observation(each, key, columns.params) for each in observations]]
+    rows = [each if type(each) is dict else _decode_observation(each) for each in observations]
+    return [span, *[_observation(row, key, columns.params) for row in rows]]
 
 
 def read_observation(data: bytes, key: str, columns: Columns) -> list[Span]:
-    return [_observation(data, key, columns.params)]
+    return [_observation(_decode_observation(data), key, columns.params)]
 
 
-def _observation(data: Any, key: str, params: IntakeParams) -> Span:
-    row = _decoded(data if type(data) is dict else _decode_observation(data))
+def _observation(row: Fields, key: str, params: IntakeParams) -> Span:
+    row = _decoded(row)
     get = row.get
     span = Span(
         "langfuse",
         key,
         required_id(pick(row, "id", "span_id")),
-        parent=identifier(pick(row, "parentObservationId", "parent_observation_id", "parent_span_id")),
+        parent=identifier(get("parentObservationId") or get("parent_observation_id") or get("parent_span_id")),
         kind=KINDS.get(row["type"].lower()),
         name=identifier(get("name")),
         start=seconds(get("startTime") or get("start_time")),
-        updated=_updated(row),
+        updated=identifier(get("updatedAt") or get("updated_at")),
         input=hold(row, "input"),
         output=hold(row, "output"),
     )
     if get("level") == "ERROR":
         span.error = to_text(pick(row, "statusMessage", "status_message") or "error")
-    metadata = object_in(row.get("metadata"))
+    metadata = _metadata(row, params)
     if span.kind == "model":
         span.tools = hold(row, "toolDefinitions", "tool_definitions") or hold(metadata, "tools")
         if span.output is None and (calls := array_in(pick(row, "toolCalls", "tool_calls"))):
@@ -106,6 +115,10 @@ def _observation(data: Any, key: str, params: IntakeParams) -> Span:
         read_framework_metadata(span, metadata, params)
     keep_metadata(span, row, params)
     return span
+
+
+def _metadata(row: Fields, params: IntakeParams) -> Fields:
+    return (object_in if params.metadata else _skim_metadata)(row.get("metadata"))
 
 
 def _trace_and_observations(record: Fields) -> tuple[Fields, list[Any]]:
@@ -120,10 +133,6 @@ def _part(reader: str, key: str, record: Fields, row: Fields, steps: list[str], 
     if part.session:
         part.user, part.time = identifier(pick(row, "userId", "user_id")), seconds(pick(row, *time_keys))
     return part
-
-
-def _updated(row: Fields) -> str | None:
-    return identifier(pick(row, "updatedAt", "updated_at"))
 
 
 def _decoded(row: Fields) -> Fields:

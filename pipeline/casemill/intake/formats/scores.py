@@ -58,6 +58,6 @@ def _score(target: Any, entry: Fields, answers: Fields | None, columns: Columns,
         return
     answers = answers | {entry["name"]: entry["value"]} if "value" in entry else answers
     for piece in annotate(target, answers, columns, **stated):
-        yield piece._replace(kind="answer") if isinstance(piece, Note) else piece
+        yield Note(target, "answer", piece.value) if isinstance(piece, Note) else piece
     if is_low(entry):
         yield Note(target, "facts", {"signals": ["low_score"]})

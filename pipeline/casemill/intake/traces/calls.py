@@ -1,8 +1,9 @@
 """The model calls of a conversation, added to its transcript one by one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from casemill.intake.dialects.messages import read_messages
 from casemill.intake.dialects.requests import Request
@@ -11,7 +12,7 @@ from casemill.intake.traces.transcript import Overlap, Transcript, Turn, is_same
 from casemill_schemas.records import Message
 
 
-class ModelCall(NamedTuple):
+class ModelCall(Struct, gc=False):
     span: Span
     request: Request
     reply: list[Message]
@@ -19,8 +20,7 @@ class ModelCall(NamedTuple):
     repeats: Sequence[float] = ()  # the times of the earlier calls that it stands for
 
 
-@dataclass(slots=True)
-class Thread:
+class Thread(Struct, gc=False):
     """An agent's last call."""
 
     items: list[Any]

@@ -92,7 +92,8 @@ def _with_outer_question(tree: Tree, calls: list[ModelCall]) -> list[ModelCall]:
     if not request.items and (value := next((each for each in inputs if _says_something(each)), None)):
         request = Request([{"role": "user", "content": to_text(value)}])
     if calls:
-        return [calls[0]._replace(request=request), *calls[1:]]
+        calls[0].request = request
+        return calls
     return [ModelCall(_opening(tree), request, [])] if request.items else []
 
 

@@ -1,34 +1,32 @@
 """The conversation so far. Each model call repeats it, and adds only what is new."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct
 
 from casemill.intake.dialects.pairing import answered_by, quoted_ids
 from casemill.intake.parsing import unpack
 from casemill_schemas.records import Message, ToolCall
 
 
-@dataclass(slots=True, eq=False)
-class Slot:
+class Slot(Struct, eq=False, gc=False):
     """A tool call, and what is known of its outcome."""
 
     call: ToolCall
     result: Message | None = None
 
 
-@dataclass(slots=True, eq=False)
-class Turn:
+class Turn(Struct, eq=False, gc=False):
     role: Any
     content: str | None
-    slots: list[Slot] = field(default_factory=list)
+    slots: list[Slot] = []
     agent: str | None = None
     time: float = 0
     result: Message | None = None  # of a call that the export does not hold
 
 
-@dataclass(slots=True)
-class Overlap:
+class Overlap(Struct, gc=False):
     """How a call's history relates to the transcript."""
 
     anchor: int | None  # the last answer in the transcript that the history repeats

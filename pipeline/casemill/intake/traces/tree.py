@@ -98,7 +98,8 @@ def _calls_of(run: list[Span]) -> list[ModelCall]:
     history = read_messages(last.request.items)
     if sum(message["role"] == "assistant" for message in history) < len(run) - 1:
         return [*map(_model_call, run[:-1]), last]
-    return [last._replace(history=history, repeats=[span.start or 0 for span in run[:-1]])]
+    last.history, last.repeats = history, [span.start or 0 for span in run[:-1]]
+    return [last]
 
 
 def _model_call(span: Span) -> ModelCall:
