@@ -18,7 +18,7 @@ def shape(read: str = "", held: str = "", nested: Fields | None = None) -> Any:
 
 
 def skimmer(expected: Any) -> Callable[[Any], Fields]:
-    """A quicker `object_in` for objects that have the shape expected, or JSON text of it. Others are skimmed as usual."""
+    """A quicker `object_in` for objects of the shape expected, or JSON text of them. Others are skimmed as usual."""
     decode = msgspec.json.Decoder(expected).decode
     decode_or_unquote = msgspec.json.Decoder(expected | str).decode
 
