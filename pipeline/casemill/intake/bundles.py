@@ -28,7 +28,8 @@ def read_batch(batch: Batch, columns: Columns) -> Iterator[Bundle | Reject | str
     with Files(batch.paths) as files:
         for packed in batch.incidents:
             incident_id, parts, notes = packed.incident_id, list(packed.parts()), packed.notes
-            facts = [parse(value) for value in sorted({note.value for note in notes if note.kind == "facts"})]
+            said = [note.value for note in notes if note.kind == "facts"]
+            facts = list(map(parse, sorted({*said, *(fact for part in parts for fact in part.facts)})))
             incident, set_aside = merge(incident_id, parts, facts, files, columns)
             for file, line, reason in sorted({(part.file, part.line, reason) for part, reason in set_aside}):
                 yield reject(names[file], line, reason)

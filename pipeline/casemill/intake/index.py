@@ -30,6 +30,7 @@ class Stored(Struct, array_like=True, gc=False):
     session: str | None
     is_chained: bool
     segments: list[Segment]
+    facts: list[bytes] = []  # what its own record says of the incident
     file: int = 0
 
 
@@ -70,12 +71,14 @@ class Entries:
     def __init__(self) -> None:
         self._rows: Rows = {"parts": [], "links": [], "mentions": [], "notes": []}
         self._traces: dict[tuple[Any, ...], tuple[list[Stored], list[str], list[float]]] = {}
+        self._last: Stored | None = None
 
     def add_part(self, part: Part, record: Record) -> None:
         shared = part.key, part.reader, part.session, part.user
         stored, aliases, times = self._traces.get(shared) or self._traces.setdefault(shared, ([], [], []))
         segments = segments_of(part.value, record)
-        stored.append(Stored(part.key, part.reader, record.line, part.session, bool(part.links), segments))
+        self._last = Stored(part.key, part.reader, record.line, part.session, bool(part.links), segments)
+        stored.append(self._last)
         aliases += part.aliases
         if part.time is not None:
             times.append(part.time)
@@ -85,7 +88,11 @@ class Entries:
             self._rows["mentions"] += [(part.key, name) for name in part.mentions]
 
     def add_note(self, note: Note, line: int) -> None:
-        self._rows["notes"].append((note.target, note.kind, encode(note.value), line))
+        last = self._last
+        if last and (note.kind, note.target, line) == ("facts", last.key, last.line):
+            last.facts.append(encode(note.value))
+        else:
+            self._rows["notes"].append((note.target, note.kind, encode(note.value), line))
 
     def rows(self) -> Rows:
         for shared, (stored, aliases, times) in self._traces.items():
@@ -126,10 +133,12 @@ class Index:
             "SELECT incident, reader, size, file, before, stored FROM sorted CROSS JOIN parts ON parts.rowid = part "
             "ORDER BY sorted.rowid"
         )
+        has_notes = self._db.execute("SELECT 1 FROM targets").fetchone()
         for incident, own in groupby(rows, itemgetter(0)):
             found = list(own)
             readers, size = {row[1] for row in found}, sum(row[2] for row in found)
-            yield Packed(incident, [row[3:] for row in found], self._notes_of(incident), readers, size)
+            notes = self._notes_of(incident) if has_notes else []
+            yield Packed(incident, [row[3:] for row in found], notes, readers, size)
 
     def disown(self, incident: str) -> None:
         """Lets the notes of a rejected incident wait for a better export."""

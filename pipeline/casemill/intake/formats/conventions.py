@@ -60,7 +60,6 @@ _KEPT = {
     **dict.fromkeys(("promptVersion", "prompt_version"), "prompt_version"),
     **dict.fromkeys(("consent", "user_consent", "user.consent"), "consent"),
 }
-_KEPT_IN_ORDER = sorted(_KEPT)
 _NODE_KEYS = ("lc_agent_name", "langgraph_checkpoint_ns", "langgraph_node")
 METADATA_KEYS = (*_KEPT, *_NODE_KEYS)
 KNOWN_KEYS = {
@@ -70,8 +69,8 @@ KNOWN_KEYS = {
 
 
 def keep_metadata(span: Span, source: Fields, params: IntakeParams) -> None:
-    for key in (*_KEPT_IN_ORDER, *params.metadata) if params.metadata else _KEPT_IN_ORDER:
-        if key in source and source[key] is not None and (value := pick(source, key)) is not None:
+    for key in sorted(source.keys() & _KEPT.keys()) + params.metadata:
+        if source.get(key) is not None and (value := pick(source, key)) is not None:
             if span.metadata is None:
                 span.metadata = {}
             span.metadata[_KEPT.get(key, key)] = value if type(value) is str else storable(value)
