@@ -145,22 +145,30 @@ def openinference_attributes(incident: Json, step: Step) -> Json:
     }
 
 
+def _otlp_span(incident: Json, step: Step, attributes: Json) -> Json:
+    return {
+        **{"traceId": _id(incident), "spanId": step.id[:16], "name": "step", "kind": 3, "status": {}},
+        "startTimeUnixNano": f"{int(step.time.timestamp())}000000000",
+        "attributes": [{"key": key, "value": {"stringValue": value}} for key, value in attributes.items()],
+    }
+
+
+def _otlp_export(spans: list[Json]) -> Json:
+    return {"resourceSpans": [{"resource": {"attributes": []}, "scopeSpans": [{"spans": spans}]}]}
+
+
 def _otlp(attributes_of: Callable[[Json, Step], Json]) -> Callable[[Json], Iterator[Json]]:
     def write(incident: Json) -> Iterator[Json]:
-        spans = [
-            {
-                **{"traceId": _id(incident), "spanId": step.id[:16], "name": "step", "kind": 3, "status": {}},
-                "startTimeUnixNano": f"{int(step.time.timestamp())}000000000",
-                "attributes": [
-                    {"key": key, "value": {"stringValue": value}}
-                    for key, value in attributes_of(incident, step).items()
-                ],
-            }
-            for step in steps(incident)
-        ]
-        yield {"resourceSpans": [{"resource": {"attributes": []}, "scopeSpans": [{"spans": spans}]}]}
+        yield _otlp_export([_otlp_span(incident, step, attributes_of(incident, step)) for step in steps(incident)])
 
     return write
+
+
+def collector_batches(incidents: list[Json], size: int = 32) -> Iterator[Json]:
+    """The spans of conversations that run at the same time, in the order of their times."""
+    spans = [_otlp_span(each, step, genai_attributes(each, step)) for each in incidents for step in steps(each)]
+    spans.sort(key=lambda span: span["startTimeUnixNano"])
+    return (_otlp_export(spans[start : start + size]) for start in range(0, len(spans), size))
 
 
 def phoenix(incident: Json) -> Iterator[Json]:

@@ -9,13 +9,14 @@ build does.
 """
 
 import argparse
+import itertools
 import json
 import random
 import re
 import tempfile
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,14 +24,15 @@ from typing import Any
 import msgspec
 import orjson
 
-from benchmarks.exports import WRITERS
+from benchmarks.exports import WRITERS, Json, collector_batches
 from benchmarks.workloads import PUBLIC_DATA
 from casemill.intake.inbox import read_inbox
 from casemill.scrub.workers import cores
 from casemill.store.garbage import collect_seldom
 from casemill_schemas.params.intake import IntakeParams
 
-_REPEATS = 2
+_REPEATS = 3
+_BATCHES, _CONCURRENT = "OTLP, collector batches", 4
 # Each with the beginnings of its trace and session ids.
 _PUBLIC_TRACES = {
     "public Langfuse trace": ("langfuse/langfuse__langgraph-python-2025-08-22.trace.json", "e1fde3ef"),
@@ -39,20 +41,27 @@ _PUBLIC_TRACES = {
 }
 
 
-def write_export(path: Path, format: str, megabytes: int) -> int:
-    """Returns the number of conversations."""
+def conversations() -> Iterator[Json]:
     incidents = [
         json.loads(line) for line in (PUBLIC_DATA / "tau-airline" / "incidents.jsonl").read_bytes().splitlines()
     ]
-    draw, count = random.Random(0), 0
+    draw = random.Random(0)
+    for number in itertools.count():
+        incident = draw.choice(incidents)
+        system, question, *rest = incident["messages"]
+        messages = [system, {"role": "user", "content": f"{question['content']} (request {number})"}, *rest]
+        yield incident | {"id": f"incident-{number}", "messages": messages}
+
+
+def write_export(path: Path, format: str, megabytes: int) -> int:
+    """Returns the number of conversations."""
+    incidents, count = conversations(), 0
     with path.open("wb") as file:
         while file.tell() < megabytes * 1e6:
-            incident = draw.choice(incidents)
-            system, question, *rest = incident["messages"]
-            messages = [system, {"role": "user", "content": f"{question['content']} (request {count})"}, *rest]
-            records = WRITERS[format](incident | {"id": f"incident-{count}", "messages": messages})
+            some = list(itertools.islice(incidents, _CONCURRENT if format == _BATCHES else 1))
+            records = collector_batches(some) if format == _BATCHES else WRITERS[format](*some)
             file.writelines(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in records)
-            count += 1
+            count += len(some)
     return count
 
 
@@ -94,10 +103,10 @@ def main() -> None:
     collect_seldom()
     megabytes = parser.parse_args().megabytes
     print(f"{'format':28} {'incidents':>9} {'bare MB/s':>10} {'times, 1 core':>14} {f'{cores()} cores':>9}")
-    for format in (*WRITERS, *_PUBLIC_TRACES):
+    for format in (*WRITERS, _BATCHES, *_PUBLIC_TRACES):
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "export.jsonl"
-            count = (write_export if format in WRITERS else repeat_trace)(path, format, megabytes)
+            count = (repeat_trace if format in _PUBLIC_TRACES else write_export)(path, format, megabytes)
             parsers = [partial(bare_parse, path, parse) for parse in (orjson.loads, msgspec.json.Decoder().decode)]
             readers = [partial(read_all, path.parent, count, each) for each in (1, cores())]
             alone, shared, *parses = best_seconds(*readers, *parsers)
