@@ -55,9 +55,9 @@ def read_reply(payload: Any) -> list[Message]:
     )
 
 
-def is_known_reply(payload: Any, with_calls: bool) -> bool:
+def is_known_reply(value: Any, with_calls: bool) -> bool:
     """Whether it has the shape of an answer, and where it is said to call tools, of one that does."""
-    items = _items(joined_stream(unpack(payload)))
+    items = _items(joined_stream(value))
     return items is not None and (not with_calls or any("tool_calls" in each for each in read_messages(items)))
 
 

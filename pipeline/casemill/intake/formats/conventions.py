@@ -131,8 +131,9 @@ def _complete_call(span: Span, request: Request) -> tuple[Request, Any]:
         settings = object_in(attributes.get("llm.invocation_parameters"))
         request.tools = _numbered(attributes, "llm.tools.", "llm.request.functions.") or settings.get("tools")
     # The output may be an object that Python printed, or one in a framework's own shape.
-    is_readable = is_known_reply(span.output, with_calls=_FIRST_CALL in attributes)
-    output: Any = None if is_readable else _numbered(attributes, "llm.output_messages.", "gen_ai.completion.")
+    if is_known_reply(output := unpack(span.output), with_calls=_FIRST_CALL in attributes):
+        return request, output
+    output = _numbered(attributes, "llm.output_messages.", "gen_ai.completion.")
     if not (output or span.output) and attributes.keys() & {"ai.response.text", "ai.response.toolCalls"}:
         output = {
             "content": pick(attributes, "ai.response.text"),
