@@ -106,7 +106,7 @@ def _is_in_place(stretch: Iterable[Record]) -> bool:
 
 
 def _restored(item: Any) -> Bundle | Reject | str:
-    return Bundle(*item) if type(item) is list else item
+    return Bundle(*item) if type(item) is tuple else item
 
 
 def _is_of_traces(batch: Batch) -> bool:

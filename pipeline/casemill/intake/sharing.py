@@ -1,5 +1,6 @@
 """Work that this process shares with helpers on the other cores."""
 
+import marshal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
@@ -8,8 +9,6 @@ from contextlib import suppress
 from importlib import import_module
 from itertools import chain, pairwise
 from typing import Any, Generic, NamedTuple, TypeVar
-
-from msgspec import msgpack
 
 from casemill.scrub.workers import process_pool
 from casemill.store.garbage import collect_seldom
@@ -23,7 +22,7 @@ _QUEUED_FOR_A_HELPER = 3
 class Work(NamedTuple, Generic[Task, Result]):
     run: Callable[[Task], Iterable[Result]]
     is_shareable: Callable[[Task], bool]
-    restore: Callable[[Any], Result]  # from MessagePack, which is several times as quick as pickle
+    restore: Callable[[Any], Result]  # marshal is twice as quick as pickle, but a named tuple arrives as a plain one
 
 
 class Helpers:
@@ -69,11 +68,11 @@ def _is_done(outcome: Future[bytes] | list[Any]) -> bool:
 def _results(work: Work[Task, Result], task: Task, outcome: Future[bytes] | list[Result]) -> Iterable[Result]:
     if isinstance(outcome, list):
         return outcome
-    return work.run(task) if outcome.exception() else map(work.restore, msgpack.decode(outcome.result()))
+    return work.run(task) if outcome.exception() else map(work.restore, marshal.loads(outcome.result()))
 
 
 def _encoded(run: Callable[[Task], Iterable[Any]], task: Task) -> bytes:
-    return msgpack.encode(list(run(task)))
+    return marshal.dumps([tuple(each) if isinstance(each, tuple) else each for each in run(task)])
 
 
 def _prepare() -> None:
