@@ -30,6 +30,15 @@ def test_a_jira_issue_is_an_incident_without_its_people(content):
     assert "ann" not in str(incident).lower()
 
 
+@pytest.mark.parametrize("heading", ["Key", "关键字", "问题键"])
+def test_jiras_spreadsheet_export_gives_the_same_issue(heading):
+    assert read(JIRA.replace("Issue key", heading)).incident == read(JIRA).incident
+
+
+def test_a_key_that_is_no_issues_is_no_id():
+    assert len(read("Summary,Key\nWrong refund,billing\nWrong fare,billing").incidents) == 2
+
+
 @pytest.mark.parametrize(
     "ticket",
     [

@@ -24,6 +24,7 @@ _FORMATS = {
 _ID_LIKE = re.compile(r"(?<![\w-])(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[\w-]{5,128}(?![\w-])", re.ASCII)
 # In a ticket, these columns hold its comments and the people who work on it.
 _ANSWERS = ANSWER_FIELDS - {"reason", "agent", "group"}
+_ISSUE_KEY = re.compile(r"[A-Z][A-Z0-9_]+-\d+")
 _MENTION = re.compile(r"\[~[^\]\n]{1,200}\]")
 
 
@@ -31,6 +32,8 @@ def split_ticket(row: Fields, names: dict[str, str], columns: Columns) -> Iterat
     """Columns that name people are left out."""
     cells = {field: row[name] for field, name in names.items() if not values.is_blank(row[name])}
     format = min((_FORMATS[name] for name in map(squeezed, row) if name in _FORMATS), default="ticket")
+    if "ticket_id" not in names and "id" not in names and (issue := _issue_key(row)):
+        format, cells["ticket_id"] = "jira", issue
     text = "\n\n".join(dict.fromkeys(_prose(cells[field]) for field in ("subject", "description") if field in cells))
     if not text:
         raise Unusable("the ticket has neither a subject nor a description")
@@ -66,6 +69,12 @@ def split_zendesk_comment(record: Fields, columns: Columns) -> Iterator[Piece]:
     if not (ticket := identifier(pick(record, "ticket_id"))):
         raise Unusable("a Zendesk comment that names no ticket; use the admin export in JSON, which has both together")
     yield said_of(f"zendesk-{ticket}", *_comments([whole(record)], "zendesk"))
+
+
+def _issue_key(row: Fields) -> str | None:
+    """Jira's spreadsheet exports head it with a word that other tables use for anything."""
+    cells = (values.text(cell) for name, cell in row.items() if squeezed(name) in ("key", "关键字", "问题键"))
+    return next(filter(_ISSUE_KEY.fullmatch, cells), None)
 
 
 def _prose(cell: Any) -> str:
