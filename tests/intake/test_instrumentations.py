@@ -187,3 +187,23 @@ def test_llamaindex_preparing_a_request_is_no_model_call():
     prepared = otlp(LLM | {"output.value": '{"tools": []}'}, spanId="01" * 8, name="OpenAI._prepare_chat_with_tools")
 
     assert script(read([prepared, otlp(CHAT | ANSWERED)]).incident) == WEATHER
+
+
+def test_parallel_calls_logged_as_a_message_each_are_one_turn():
+    first, second = calls("weather", city="Oslo"), calls("weather", "c2", city="Rome")
+    answers = [result("wet"), result("dry", "c2")]
+
+    def calls_by_turn(*history):
+        incident = read(otlp(ANSWERED | {"gen_ai.input.messages": json.dumps([user("Rain?"), *history])})).incident
+        return [len(message["tool_calls"]) for message in incident["messages"] if "tool_calls" in message]
+
+    assert calls_by_turn(first, second, *answers) == [2]
+    assert calls_by_turn(first, answers[0], second, answers[1]) == [1, 1]
+
+
+def test_an_attribute_with_every_kind_of_value_gives_the_one_that_is_set():
+    export = otlp(ANSWERED | {"gen_ai.input.messages": HISTORY})
+    for attribute in export["resourceSpans"][0]["scopeSpans"][0]["spans"][0]["attributes"]:
+        attribute["value"] = {"stringValue": None, "intValue": None} | attribute["value"]
+
+    assert script(read([export]).incident) == WEATHER

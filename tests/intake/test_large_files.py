@@ -1,3 +1,4 @@
+import gc
 import gzip
 import json
 import os
@@ -5,7 +6,8 @@ import signal
 from concurrent.futures import wait
 
 import pytest
-from tests.intake.inboxes import HISTORY, assistant, observation, read, script, user
+from benchmarks.exports import WRITERS
+from tests.intake.inboxes import HISTORY, assistant, observation, read, script, system, user
 
 from casemill.intake import inbox
 from casemill.intake.index import Index
@@ -127,3 +129,40 @@ def test_the_text_of_a_plain_file_is_not_copied_to_the_index(content, monkeypatc
 
     assert "Q1.0" in repr(read(content).incidents)
     assert "Q1.0" not in "".join(stored)
+
+
+@pytest.mark.parametrize("format", WRITERS)
+def test_no_text_waits_for_the_garbage_collector(format):
+    def garbage_after(count):
+        incidents = [
+            {"id": f"i{n}", "messages": [system("S"), user(f"Q{n}"), assistant("A")], "tools": []} for n in range(count)
+        ]
+        records = [record for incident in incidents for record in WRITERS[format](incident)]
+        gc.collect()
+        gc.disable()
+        try:
+            assert len(read(records).incidents) == count
+            return gc.collect()
+        finally:
+            gc.enable()
+
+    assert garbage_after(2) >= garbage_after(40)
+
+
+def test_a_trace_is_the_same_alone_and_in_a_collectors_batch():
+    spans = json.loads(collector_line(None))["resourceSpans"][0]["scopeSpans"][0]["spans"]
+    by_trace = [[span for span in spans if span["traceId"] == f"{trace:032x}"] for trace in (1, 2, 3)]
+
+    alone = read([{"resourceSpans": [{"scopeSpans": [{"spans": own}]}]} for own in by_trace])
+
+    assert alone.without_places() == read(collector_line(None)).without_places()
+
+
+def test_the_scores_in_a_download_stay_with_it_and_are_no_reject_of_their_own():
+    score = {"name": "helpful", "value": 0, "source": "EVAL", "dataType": "NUMERIC"}
+    steps = {"t1": [observation("o", [user("Hi")], assistant("Yo"))], "silent": []}
+
+    found = read([{"trace": {"id": id, "scores": [score]}, "observations": own} for id, own in steps.items()])
+
+    assert [(each["incident_id"], each["signals"]) for each in found.incidents] == [("t1", ["low_score"])]
+    assert ["holds no messages" in reason for reason in found.reasons] == [True]

@@ -22,7 +22,7 @@ _ROLES = {
 _SPEAKERS = ("user", "assistant", "system")
 _CHAT_KEYS = {"role", "content", "tool_calls", "tool_call_id", "name"}
 _TURN = re.compile(rf"^({'|'.join(_ROLES)})(?:: ?|：)", re.MULTILINE | re.IGNORECASE)
-_PRINTED_FIELD = re.compile(r"""(\w+)=('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\[\{.*?\}\](?= \w+=|$))""")
+_PRINTED_FIELD = re.compile(r"""\b(\w++)=('(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|\[\{.*?\}\](?= \w+=|$))""")
 _RESPONSES_CALLS = ("function_call", "custom_tool_call", "mcp_call")
 _RESPONSES_RESULTS = ("function_call_output", "custom_tool_call_output", "function_call_result")
 

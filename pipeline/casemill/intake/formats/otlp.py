@@ -193,12 +193,15 @@ def _attributes(raw: _Span, params: IntakeParams) -> Fields:
         return raw.attributes or {}
     if not raw.events and not params.metadata and TELLING_KEYS.isdisjoint(map(_KEY, raw.attributes)):
         return {}
-    return {
-        each.key: value.get("stringValue") or attribute_value(whole(value))
-        if type(value := each.value) is dict
-        else value
-        for each in raw.attributes
-    }
+    attributes: Fields = {}
+    for each in raw.attributes:
+        if not isinstance(value := each.value, dict):
+            attributes[each.key] = value
+        elif len(text := value.get("stringValue", b"")) > 4:  # longer than null
+            attributes[each.key] = text
+        else:
+            attributes[each.key] = attribute_value(whole(value))
+    return attributes
 
 
 def _event(event: Fields, place: int) -> Event:

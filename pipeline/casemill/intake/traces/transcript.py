@@ -57,7 +57,10 @@ class Transcript:
                 known = [self._slot_for(slot.call, place, waiting) for slot in turn.slots]
                 turn.content, turn.slots = None, [slot for slot, old in zip(turn.slots, known, strict=True) if not old]
             waiting += turn.slots
-            if turn.content or turn.slots:
+            # Responses instrumentations log parallel calls as a message each. None of them has its result yet.
+            if turn.slots and not turn.content and new and new[-1].slots and not _has_results(new[-1]):
+                new[-1].slots += turn.slots
+            elif turn.content or turn.slots:
                 new.append(turn)
         return Overlap(anchor, new)
 
@@ -112,6 +115,10 @@ def to_turn(message: Message) -> Turn:
     return Turn(
         message["role"], message["content"], list(map(Slot, message["tool_calls"])) if "tool_calls" in message else []
     )
+
+
+def _has_results(turn: Turn) -> bool:
+    return any(slot.result for slot in turn.slots)
 
 
 def is_same_text(first: str | None, second: str | None) -> bool:
