@@ -2,10 +2,10 @@
 
     python -m benchmarks.reading [--megabytes 2000]
 
-The conversations are tau-bench's airline ones, written as each tool would export them, and then public traces,
-repeated under new ids. These have many small spans, where the work for each span counts. The bare parse is the faster
-of orjson and msgspec, line by line on one core, keeping nothing. casemill reads on one core, and then on all, as a
-build does.
+The conversations are tau-bench's airline ones, written as each tool would export them, and then each public trace,
+repeated under new ids to an eighth of the size. These are short, so the work for each span and incident counts. The
+bare parse is the faster of orjson and msgspec, line by line on one core, keeping nothing. casemill reads on one core,
+and then on all, as a build does.
 """
 
 import argparse
@@ -30,15 +30,11 @@ from casemill.intake.inbox import read_inbox
 from casemill.scrub.workers import cores
 from casemill.store.garbage import collect_seldom
 from casemill_schemas.params.intake import IntakeParams
+from casemill_schemas.records import Bundle
 
 _REPEATS = 3
 _BATCHES, _CONCURRENT = "OTLP, collector batches", 4
-# Each with the beginnings of its trace and session ids.
-_PUBLIC_TRACES = {
-    "public Langfuse trace": ("langfuse/langfuse__langgraph-python-2025-08-22.trace.json", "e1fde3ef"),
-    "public LangSmith trace": ("langsmith/skills__trace_albums_tracks.jsonl", "019c5e98"),
-    "public OTLP trace": ("otlp/agentevals__tempo_export_with_batches.json", "dd547580", "eff35888"),
-}
+_PUBLIC_FORMATS = ("langfuse", "langsmith", "otlp")
 
 
 def conversations() -> Iterator[Json]:
@@ -65,14 +61,27 @@ def write_export(path: Path, format: str, megabytes: int) -> int:
     return count
 
 
-def repeat_trace(path: Path, format: str, megabytes: int) -> int:
-    name, *ids = _PUBLIC_TRACES[format]
-    records = msgspec.json.Decoder().decode_lines((PUBLIC_DATA / "exports" / name).read_bytes())
-    trace = msgspec.json.Encoder().encode_lines(records)
-    count = megabytes * 10**6 // len(trace) + 1
-    with path.open("wb") as file:
-        file.writelines(re.sub("|".join(ids).encode(), b"%08x" % number, trace) for number in range(count))
+def repeat_trace(path: Path, source: Path, megabytes: int) -> int:
+    """Returns the number of copies: none if the file has no conversation, or spells its id in base64."""
+    trace = msgspec.json.Encoder().encode_lines(msgspec.json.Decoder().decode_lines(source.read_bytes()))
+
+    def write(pieces: list[bytes], count: int) -> None:
+        with path.open("wb") as file:
+            file.writelines((b"%08x" % number).join(pieces) for number in range(count))
+
+    write([trace], 1)
+    ids = {each[key][:8] for each in incidents_in(path.parent) for key in ("incident_id", "session_id") if key in each}
+    pieces = re.split("|".join(map(re.escape, ids)).encode(), trace) if ids else [trace]
+    write(pieces, 2)
+    if len(list(incidents_in(path.parent))) != 2:
+        return 0
+    write(pieces, count := megabytes * 10**6 // len(trace) + 1)
     return count
+
+
+def incidents_in(folder: Path, cores: int = 1) -> Iterator[Any]:
+    found = read_inbox(folder, IntakeParams(), cores)
+    return (each.incident for each in found if isinstance(each, Bundle) and each.incident)
 
 
 def bare_parse(path: Path, parse: Callable[[bytes], Any]) -> None:
@@ -81,7 +90,7 @@ def bare_parse(path: Path, parse: Callable[[bytes], Any]) -> None:
 
 
 def read_all(folder: Path, expected: int, cores: int) -> None:
-    count = sum(not isinstance(each, dict) for each in read_inbox(folder, IntakeParams(), cores))
+    count = sum(1 for _ in incidents_in(folder, cores))
     if count != expected:
         raise SystemExit(f"read {count} incidents of {expected}")
 
@@ -97,21 +106,30 @@ def best_seconds(*works: Callable[[], None]) -> list[float]:
     return list(map(min, times))
 
 
+def measure(name: str, write: Callable[[Path], int]) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "export.jsonl"
+        if not (count := write(path)):
+            print(f"{name:60} cannot be repeated")
+            return
+        parsers = [partial(bare_parse, path, parse) for parse in (orjson.loads, msgspec.json.Decoder().decode)]
+        readers = [partial(read_all, path.parent, count, each) for each in (1, cores())]
+        alone, shared, *parses = best_seconds(*readers, *parsers)
+        each, bare = path.stat().st_size / count / 1e3, min(parses)
+        print(f"{name:60} {each:7.0f} {alone / count * 1e6:7.0f} {alone / bare:14.1f} {shared / bare:9.1f}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=2000)
     collect_seldom()
     megabytes = parser.parse_args().megabytes
-    print(f"{'format':28} {'incidents':>9} {'bare MB/s':>10} {'times, 1 core':>14} {f'{cores()} cores':>9}")
-    for format in (*WRITERS, _BATCHES, *_PUBLIC_TRACES):
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / "export.jsonl"
-            count = (repeat_trace if format in _PUBLIC_TRACES else write_export)(path, format, megabytes)
-            parsers = [partial(bare_parse, path, parse) for parse in (orjson.loads, msgspec.json.Decoder().decode)]
-            readers = [partial(read_all, path.parent, count, each) for each in (1, cores())]
-            alone, shared, *parses = best_seconds(*readers, *parsers)
-            size, bare = path.stat().st_size / 1e6, min(parses)
-            print(f"{format:28} {count:9} {size / bare:10.0f} {alone / bare:14.1f} {shared / bare:9.1f}", flush=True)
+    print(f"{'':60} {'KB each':>7} {'µs each':>7} {'times, 1 core':>14} {f'{cores()} cores':>9}")
+    for format in (*WRITERS, _BATCHES):
+        measure(format, partial(write_export, format=format, megabytes=megabytes))
+    for format in _PUBLIC_FORMATS:
+        for source in sorted((PUBLIC_DATA / "exports" / format).iterdir()):
+            measure(f"{format}/{source.stem}", partial(repeat_trace, source=source, megabytes=megabytes // 8))
 
 
 if __name__ == "__main__":
