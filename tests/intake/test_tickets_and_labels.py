@@ -31,12 +31,16 @@ def test_a_jira_issue_is_an_incident_without_its_people(content):
 
 
 @pytest.mark.parametrize("heading", ["Key", "关键字", "问题键"])
-def test_jiras_spreadsheet_export_gives_the_same_issue(heading):
-    assert read(JIRA.replace("Issue key", heading)).incident == read(JIRA).incident
+def test_an_issue_of_jiras_spreadsheet_export_is_found_by_its_key(heading):
+    found = read(JIRA.replace("Issue key", heading), "incident_id,risk\nSUP-12,low")
+
+    id_of_its_text = read(JIRA.replace("Issue key", "Other")).incident["incident_id"]
+    assert found.incident == read(JIRA).incident | {"incident_id": id_of_its_text, "aliases": ["SUP-12"]}
+    assert [each["incident_id"] for each in found.annotations] == [id_of_its_text]
 
 
 def test_a_key_that_is_no_issues_is_no_id():
-    assert len(read("Summary,Key\nWrong refund,billing\nWrong fare,billing").incidents) == 2
+    assert "billing" not in repr(read("Summary,Key\nWrong refund,billing").incident)
 
 
 @pytest.mark.parametrize(

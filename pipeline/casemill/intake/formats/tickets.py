@@ -32,8 +32,6 @@ def split_ticket(row: Fields, names: dict[str, str], columns: Columns) -> Iterat
     """Columns that name people are left out."""
     cells = {field: row[name] for field, name in names.items() if not values.is_blank(row[name])}
     format = min((_FORMATS[name] for name in map(squeezed, row) if name in _FORMATS), default="ticket")
-    if "ticket_id" not in names and "id" not in names and (issue := _issue_key(row)):
-        format, cells["ticket_id"] = "jira", issue
     text = "\n\n".join(dict.fromkeys(_prose(cells[field]) for field in ("subject", "description") if field in cells))
     if not text:
         raise Unusable("the ticket has neither a subject nor a description")
@@ -45,6 +43,9 @@ def split_ticket(row: Fields, names: dict[str, str], columns: Columns) -> Iterat
     # Every tool numbers its tickets from 1. A reviewer's own sheet may mean the incident of that number.
     if key.isdigit() and (format != "ticket" or "ticket_id" in names or not is_review):
         key = f"{format}-{key}"
+    # Such a key is an alias only: decisions, cases and erasures may name the ticket by the id made of its text.
+    if issue := None if number else _issue_key(row):
+        format, number = "jira", issue
     comments = _comments(cells.get("reason"), format)
     incident = {
         "format": format,
@@ -54,7 +55,8 @@ def split_ticket(row: Fields, names: dict[str, str], columns: Columns) -> Iterat
         "consent": values.consent(cells.get("consent")),
         "metadata": _metadata(row, cells, columns),
         "feedback": [feedback("ticket", None, text, format), *_rating(cells.get("score"), format), *comments],
-        "ticket_ids": [key],
+        "ticket_ids": [issue or key],
+        "aliases": [issue] if issue else [],
     }
     linked = [
         values.record_id(cells[field]) or "" for field in ("trace_id", "incident_id", "session_id") if field in cells
