@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=.casemill/schemas/params.json
 # `casemill build` keeps this line, so that an upgrade reruns every stage.
-casemill_version: "0.2.0"
+casemill_version: "0.3.0"
 
 # The basis on which incidents that state no consent may become cases, such as "terms of service, section 4".
 consent: null
