@@ -194,7 +194,7 @@ def test_parallel_calls_logged_as_a_message_each_are_one_turn():
     answers = [result("wet"), result("dry", "c2")]
 
     def calls_by_turn(*history):
-        incident = read(otlp(ANSWERED | {"gen_ai.input.messages": json.dumps([user("Rain?"), *history])})).incident
+        incident = read(as_trace([user("Rain?"), *history])).incident
         return [len(message["tool_calls"]) for message in incident["messages"] if "tool_calls" in message]
 
     assert calls_by_turn(first, second, *answers) == [2]
@@ -207,3 +207,10 @@ def test_an_attribute_with_every_kind_of_value_gives_the_one_that_is_set():
         attribute["value"] = {"stringValue": None, "intValue": None} | attribute["value"]
 
     assert script(read([export]).incident) == WEATHER
+
+
+def test_a_trace_id_of_blanks_is_no_id():
+    found = read(otlp(CHAT | ANSWERED, traceId=" " * 32))
+
+    assert not found.incidents
+    assert "lacks its own id" in found.reasons[0]

@@ -84,7 +84,7 @@ def evaluation(attributes: Fields) -> Fields:
 
 def hex_id(value: Any, digits: int) -> str:
     """Ids should be hex, but protobuf printers write base64, and SDK dumps integers or a 0x prefix."""
-    if type(value) is str and len(value) == digits and value[1] != "x":
+    if type(value) is str and len(value) == digits and value.isalnum() and value[1] != "x":
         return value.lower()
     if type(value) is int:
         return f"{value:0{digits}x}"
