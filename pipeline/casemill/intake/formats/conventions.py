@@ -70,7 +70,7 @@ KNOWN_KEYS = {
 
 def keep_metadata(span: Span, source: Fields, params: IntakeParams) -> None:
     for key in sorted(source.keys() & _KEPT.keys()) + params.metadata:
-        if source.get(key) is not None and (value := pick(source, key)) is not None:
+        if (value := pick(source, key)) is not None:
             if span.metadata is None:
                 span.metadata = {}
             span.metadata[_KEPT.get(key, key)] = value if type(value) is str else storable(value)

@@ -56,8 +56,7 @@ def split_trace(record: Fields, columns: Columns) -> Iterator[Piece]:
     key = required_id(pick(trace, "id"))
     steps = [identifier(_skim_step(each).get("id")) or "" for each in observations]
     yield _part("langfuse trace", key, record, trace, steps, "timestamp")
-    embedded = [*array_in(pick(trace, "scores") or pick(record, "scores")), *array_in(pick(trace, "corrections"))]
-    for score in objects_in(embedded):
+    for score in objects_in(pick(trace, "scores") or pick(record, "scores")) + objects_in(pick(trace, "corrections")):
         yield from scores.split_langfuse({"traceId": key, **score}, columns)
     if entries := list(_feedback(trace)):
         yield scores.said_of(key, *entries)
@@ -76,29 +75,28 @@ def split_score(record: Fields, columns: Columns) -> Iterator[Piece]:
 def read_trace(data: bytes, key: str, columns: Columns) -> list[Span]:
     trace, observations = _trace_and_observations(_open_download(data))
     span = Span("langfuse", key, "", kind="trace", input=hold(trace, "input"), output=hold(trace, "output"))
-    span.start, span.updated = seconds(pick(trace, "timestamp")), identifier(pick(trace, "updatedAt", "updated_at"))
+    span.start, span.updated = seconds(pick(trace, "timestamp")), _updated(trace)
     keep_metadata(span, _metadata(trace, columns.params), columns.params)
     keep_metadata(span, trace, columns.params)
-    rows = [each if type(each) is dict else _decode_observation(each) for each in observations]
-    return [span, *[_observation(row, key, columns.params) for row in rows]]
+    return [span, *[_observation(each, key, columns.params) for each in observations]]
 
 
 def read_observation(data: bytes, key: str, columns: Columns) -> list[Span]:
-    return [_observation(_decode_observation(data), key, columns.params)]
+    return [_observation(data, key, columns.params)]
 
 
-def _observation(row: Fields, key: str, params: IntakeParams) -> Span:
-    row = _decoded(row)
+def _observation(data: Any, key: str, params: IntakeParams) -> Span:
+    row = _decoded(data if type(data) is dict else _decode_observation(data))
     get = row.get
     span = Span(
         "langfuse",
         key,
         required_id(pick(row, "id", "span_id")),
-        parent=identifier(get("parentObservationId") or get("parent_observation_id") or get("parent_span_id")),
+        parent=identifier(pick(row, "parentObservationId", "parent_observation_id", "parent_span_id")),
         kind=KINDS.get(row["type"].lower()),
         name=identifier(get("name")),
         start=seconds(get("startTime") or get("start_time")),
-        updated=identifier(get("updatedAt") or get("updated_at")),
+        updated=_updated(row),
         input=hold(row, "input"),
         output=hold(row, "output"),
     )
@@ -133,6 +131,10 @@ def _part(reader: str, key: str, record: Fields, row: Fields, steps: list[str], 
     if part.session:
         part.user, part.time = identifier(pick(row, "userId", "user_id")), seconds(pick(row, *time_keys))
     return part
+
+
+def _updated(row: Fields) -> str | None:
+    return identifier(pick(row, "updatedAt", "updated_at"))
 
 
 def _decoded(row: Fields) -> Fields:

@@ -131,15 +131,14 @@ def split_traces(record: Fields, columns: Columns) -> Iterator[Piece]:
 def _part(key: str, value: Any, heads: list[_Head]) -> Part:
     part = Part("otlp", key, value, [hex_id(head.spanId or head.span_id, 16) for head in heads])
     for head in heads:
-        if head.attributes and (placing := _placing_attributes(head.attributes)):
-            place_in_session(part, placing, head.startTimeUnixNano or head.start_time_unix_nano)
+        place_in_session(part, _placing_attributes(head), head.startTimeUnixNano or head.start_time_unix_nano)
     return part
 
 
-def _placing_attributes(attributes: list[HeldAttribute] | Fields) -> Fields:
-    if isinstance(attributes, dict):
-        return attributes
-    return {each.key: attribute_value(parse(each.value)) for each in attributes if each.key in _PLACING_KEYS}
+def _placing_attributes(head: _Head) -> Fields:
+    if isinstance(head.attributes, list):
+        return {each.key: attribute_value(parse(each.value)) for each in head.attributes if each.key in _PLACING_KEYS}
+    return head.attributes or {}
 
 
 def split_logs(record: Fields, columns: Columns) -> Iterator[Piece]:

@@ -44,7 +44,8 @@ def split_ticket(row: Fields, names: dict[str, str], columns: Columns) -> Iterat
     if key.isdigit() and (format != "ticket" or "ticket_id" in names or not is_review):
         key = f"{format}-{key}"
     # Such a key is an alias only: decisions, cases and erasures may name the ticket by the id made of its text.
-    if issue := None if number else _issue_key(row):
+    issue = None if number else _issue_key(row)
+    if issue:
         format, number = "jira", issue
     comments = _comments(cells.get("reason"), format)
     incident = {

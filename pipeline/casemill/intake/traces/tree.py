@@ -19,28 +19,25 @@ class Tree:
         self._inside: dict[str, Span | None] = {}
         self._by_id = by_id
         spans = sorted(by_id.values(), key=lambda span: (span.start or 0, span.id))
-        self._inherit(spans)
+        for span in spans:
+            self._inherit(span)
         self.spans = [span for span in spans if span.kind != "judge"]
 
-    def _inherit(self, spans: list[Span]) -> None:
-        """Parents before their children."""
-        inside, by_id = self._inside, self._by_id
-        for span in spans:
-            path = []
-            above: Span | None = span
-            while above and above.id not in inside:
-                inside[above.id] = None
-                path.append(above)
-                above = by_id.get(above.parent or "")
-            while path:
-                child = path.pop()
-                if child.kind == "agent" and not child.agent and child.name:
-                    child.agent = child.name.removeprefix("invoke_agent ")
-                if above:
-                    child.agent = child.agent or above.agent
-                    child.kind = "judge" if above.kind == "judge" else child.kind
-                    inside[child.id] = above if above.kind in ("model", "tool") else inside[above.id]
-                above = child
+    def _inherit(self, span: Span) -> None:
+        path = []
+        above: Span | None = span
+        while above and above.id not in self._inside:
+            self._inside[above.id] = None
+            path.append(above)
+            above = self._by_id.get(above.parent or "")
+        for child in reversed(path):
+            if child.kind == "agent" and not child.agent and child.name:
+                child.agent = child.name.removeprefix("invoke_agent ")
+            if above:
+                child.agent = child.agent or above.agent
+                child.kind = "judge" if above.kind == "judge" else child.kind
+                self._inside[child.id] = above if above.kind in ("model", "tool") else self._inside[above.id]
+            above = child
 
     def model_calls(self) -> list[ModelCall]:
         """A call that nested spans record twice, or that wraps several, is told by the spans that say most."""
